@@ -1,0 +1,32 @@
+const typescript = {
+  jsc: {
+    target: 'es2023',
+    parser: { syntax: 'typescript', decorators: true },
+    transform: { legacyDecorator: true, decoratorMetadata: true },
+  },
+};
+
+// Fastify require()s these ESM-only packages, which Node allows and Jest on Node 20 and 22 does not.
+const requiredEsm =
+  '/node_modules/(@fastify/middie/node_modules/path-to-regexp|light-my-request/node_modules/cookie)/';
+
+/** @type {import('jest').Config} */
+export default {
+  testEnvironment: 'node',
+  roots: ['<rootDir>'],
+  testMatch: ['<rootDir>/{packages,apps,test}/**/*.spec.ts'],
+  modulePathIgnorePatterns: ['<rootDir>/dist/', '<rootDir>/test/package/fixtures/'],
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: {
+    '\\.ts$': ['@swc/jest', typescript],
+    [requiredEsm]: ['@swc/jest', { module: { type: 'commonjs' } }],
+  },
+  transformIgnorePatterns: [`^(?!.*${requiredEsm}).*/node_modules/`],
+  moduleNameMapper: {
+    '^nestjs-mcp-modules$': '<rootDir>/packages/core/index.ts',
+    '^nestjs-mcp-modules/([a-z-]+)$': '<rootDir>/packages/$1/index.ts',
+    '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1.ts'],
+  },
+  setupFiles: ['reflect-metadata'],
+  testTimeout: 20_000,
+};
