@@ -1,0 +1,31 @@
+// Usage: node scripts/build.js [--apps]
+// Builds the package, and with --apps the projects of nest-cli.json too. Skips what is up to date.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildIfStale } from './lib/freshness.js';
+import { manifest, readJson, root } from './lib/project.js';
+import { runTool } from './lib/run.js';
+
+const inputs = ['packages', 'package.json', 'package-lock.json', 'tsconfig.json', 'scripts'];
+
+buildIfStale({
+  name: manifest.name,
+  inputs,
+  outputs: ['dist/esm', 'dist/cjs'],
+  build() {
+    runTool('typescript/bin/tsc', ['--project', 'packages/tsconfig.esm.json']);
+    runTool('typescript/bin/tsc', ['--project', 'packages/tsconfig.cjs.json']);
+    writeFileSync(join(root, 'dist/cjs/package.json'), '{ "type": "commonjs" }\n');
+  },
+});
+
+if (process.argv.includes('--apps')) {
+  for (const [name, app] of Object.entries(readJson('nest-cli.json').projects)) {
+    buildIfStale({
+      name,
+      inputs: [...inputs, 'nest-cli.json', 'apps/tsconfig.base.json', app.root],
+      outputs: [`dist/apps/${name}`],
+      build: () => runTool('@nestjs/cli/bin/nest.js', ['build', name]),
+    });
+  }
+}
