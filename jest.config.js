@@ -13,7 +13,7 @@ const requiredEsm =
 /** @type {import('jest').Config} */
 export default {
   testEnvironment: 'node',
-  roots: ['<rootDir>'],
+  globals: { NEST_MAJOR: 12 },
   testMatch: ['<rootDir>/{packages,apps,test}/**/*.spec.ts'],
   modulePathIgnorePatterns: ['<rootDir>/dist/', '<rootDir>/test/package/fixtures/'],
   extensionsToTreatAsEsm: ['.ts'],
