@@ -2,11 +2,12 @@ import js from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
+import { layoutRule } from './scripts/lib/layout-rule.js';
 
-const tests = ['**/*.spec.ts', 'test/**/*.ts'];
+const tests = ['**/*.spec.ts', '**/*.test-d.ts', 'test/**/*.ts'];
 
 export default defineConfig(
-  globalIgnores(['**/dist', 'coverage', '.cache', 'test/package/fixtures']),
+  globalIgnores(['**/dist', 'coverage', 'test/package/fixtures']),
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
@@ -28,6 +29,12 @@ export default defineConfig(
       ],
       eqeqeq: ['error', 'always', { null: 'ignore' }],
     },
+  },
+  {
+    files: ['{packages,apps}/*/**/*.ts'],
+    ignores: tests,
+    plugins: { project: { rules: { layout: layoutRule } } },
+    rules: { 'project/layout': 'error' },
   },
   {
     // Tests read JSON off the wire and declare handlers only for their signatures.

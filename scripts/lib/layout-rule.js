@@ -1,0 +1,70 @@
+import { isBuiltin } from 'node:module';
+import { dirname, join, relative, sep } from 'node:path';
+import { manifest, publicNames, root } from './project.js';
+
+/** The folders whose entry point a package may import. Any package not named here is a sibling. */
+const UPSTREAM = { protocol: [], core: ['protocol'], redis: ['core', 'tasks'] };
+const SIBLING_UPSTREAM = ['core'];
+
+/** Listing what is allowed keeps out every framework, including ones we have not heard of. */
+const PROTOCOL_LIBRARIES = ['ajv', 'ajv-formats', '@standard-schema/spec'];
+
+const isWithin = (specifier, name) => specifier === name || specifier.startsWith(`${name}/`);
+const fromRoot = (path) => relative(root, path).split(sep).join('/');
+
+function judgePackageImport(name, specifier, target) {
+  if (target !== undefined) {
+    const entries = (UPSTREAM[name] ?? SIBLING_UPSTREAM).map((to) => `packages/${to}/index.js`);
+    if (isWithin(target, `packages/${name}`) || entries.includes(target)) return undefined;
+    return { messageId: 'boundary', data: { name, allowed: entries.join(' and ') || 'nothing' } };
+  }
+  if (isWithin(specifier, manifest.name)) return { messageId: 'selfReference' };
+  if (name !== 'protocol' || isBuiltin(specifier)) return undefined;
+  if (PROTOCOL_LIBRARIES.some((library) => isWithin(specifier, library))) return undefined;
+  return { messageId: 'framework' };
+}
+
+function judgeAppImport(name, specifier, target) {
+  const allowed =
+    target === undefined
+      ? !isWithin(specifier, manifest.name) || publicNames.includes(specifier)
+      : isWithin(target, `apps/${name}`);
+  return allowed ? undefined : { messageId: 'publicName' };
+}
+
+/**
+ * The ESLint rule for who may import whom. `no-restricted-imports` matches the text of a specifier,
+ * whereas where `../core` leads depends on how deep the importing file lies.
+ */
+export const layoutRule = {
+  meta: {
+    type: 'problem',
+    schema: [],
+    messages: {
+      boundary: 'Outside its own folder, packages/{{name}} may import {{allowed}}.',
+      framework: `packages/protocol may import only Node and ${PROTOCOL_LIBRARIES.join(', ')}.`,
+      selfReference: 'Use a relative path: the CommonJS build cannot resolve its own public name.',
+      publicName: `Apps import the package by a public name: ${publicNames.join(', ')}.`,
+    },
+  },
+  create(context) {
+    const [area, name] = fromRoot(context.filename).split('/');
+    const judge = area === 'apps' ? judgeAppImport : judgePackageImport;
+
+    function check(node) {
+      const specifier = node?.value;
+      if (typeof specifier !== 'string') return;
+      const target = specifier.startsWith('.')
+        ? fromRoot(join(dirname(context.filename), specifier))
+        : undefined;
+      const problem = judge(name, specifier, target);
+      if (problem) context.report({ node, ...problem });
+    }
+
+    return {
+      'ImportDeclaration, ImportExpression, TSImportType': (node) => check(node.source),
+      'ExportAllDeclaration, ExportNamedDeclaration': (node) => check(node.source),
+      'CallExpression[callee.name="require"]': (node) => check(node.arguments[0]),
+    };
+  },
+};

@@ -1,0 +1,73 @@
+import { execFileSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+
+const imports: [file: string, specifier: string, violation?: string][] = [
+  ['packages/protocol/a.ts', 'node:crypto'],
+  ['packages/protocol/a.ts', 'ajv/dist/2020.js'],
+  ['packages/protocol/deep/a.ts', '../core/b.js'],
+  ['packages/protocol/a.ts', '@nestjs/common', 'framework'],
+  ['packages/protocol/a.ts', 'rxjs/operators', 'framework'],
+  ['packages/protocol/a.ts', 'express', 'framework'],
+  ['packages/protocol/a.ts', 'fastify', 'framework'],
+  ['packages/protocol/a.ts', '../core/index.js', 'boundary'],
+
+  ['packages/core/a.ts', '@nestjs/common'],
+  ['packages/core/deep/a.ts', '../../protocol/index.js'],
+  ['packages/core/deep/a.ts', '../guards/b.js'],
+  ['packages/core/a.ts', '../protocol/deep/index.js', 'boundary'],
+  ['packages/core/a.ts', '../guards/index.js', 'boundary'],
+  ['packages/core/a.ts', '../../test/b.js', 'boundary'],
+  ['packages/core/a.ts', 'nestjs-mcp-modules/guards', 'selfReference'],
+
+  ['packages/guards/a.ts', '../core/index.js'],
+  ['packages/apps/deep/a.ts', '../../core/index.js'],
+  ['packages/guards/a.ts', '../core/b.js', 'boundary'],
+  ['packages/guards/a.ts', '../protocol/index.js', 'boundary'],
+  ['packages/guards/a.ts', '../tasks/index.js', 'boundary'],
+  ['packages/guards/a.ts', 'nestjs-mcp-modules', 'selfReference'],
+
+  ['packages/redis/a.ts', '../core/index.js'],
+  ['packages/redis/a.ts', '../tasks/index.js'],
+  ['packages/redis/a.ts', '../tasks/b.js', 'boundary'],
+  ['packages/redis/a.ts', '../oauth/index.js', 'boundary'],
+
+  ['apps/demo/src/a.ts', 'nestjs-mcp-modules'],
+  ['apps/demo/src/deep/a.ts', '../b.js'],
+  ['apps/demo/src/a.ts', 'nestjs-mcp-modules/protocol', 'publicName'],
+  ['apps/demo/src/a.ts', '../../../packages/core/index.js', 'publicName'],
+  ['apps/demo/src/a.ts', '../../conformance/src/b.js', 'publicName'],
+];
+
+const otherSyntax = [
+  `import type { A } from 'rxjs';`,
+  `export { a } from 'rxjs';`,
+  `export * from 'rxjs';`,
+  `await import('rxjs');`,
+  `type A = import('rxjs').Subscription;`,
+  `require('rxjs');`,
+];
+
+const cases = [
+  ...imports.map(([file, specifier, violation]) => ({
+    file,
+    code: `import '${specifier}';`,
+    expected: violation ? [violation] : [],
+  })),
+  ...otherSyntax.map((code) => ({ file: 'packages/protocol/a.ts', code, expected: ['framework'] })),
+];
+
+describe('import rules', () => {
+  let results: string[][];
+
+  beforeAll(() => {
+    const script = fileURLToPath(new URL('lint-snippets.js', import.meta.url));
+    const input = JSON.stringify(cases);
+    results = JSON.parse(execFileSync(process.execPath, [script], { input, encoding: 'utf8' }));
+  });
+
+  cases.forEach(({ file, code, expected }, index) => {
+    it(`${expected.length ? 'refuses' : 'allows'} ${code} in ${file}`, () => {
+      expect(results[index]).toEqual(expected);
+    });
+  });
+});
