@@ -1,0 +1,61 @@
+// Checks the package as users get it: packed or cloned, then installed outside the checkout.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { manifest, publicNames, readJson, root } from '../../scripts/lib/project.js';
+import { npm, run } from '../../scripts/lib/run.js';
+import { assertServesToolCall, createApp } from './consumer.js';
+
+const scratch = mkdtempSync(join(tmpdir(), 'mcp-package-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+async function step(title, action) {
+  const start = performance.now();
+  await action();
+  console.log(`ok  ${title} (${Math.round((performance.now() - start) / 1000)} s)`);
+}
+
+/** The libraries that subpaths load, in the versions we test, less those that the fixture has. */
+function optionalPeers(fixture) {
+  const own = readJson(import.meta.dirname, 'fixtures', fixture, 'package.json');
+  return Object.keys(manifest.peerDependenciesMeta ?? {})
+    .filter((name) => !(name in own.dependencies || name in own.devDependencies))
+    .map((name) => `${name}@${manifest.devDependencies[name] ?? manifest.peerDependencies[name]}`);
+}
+
+/** A git URL for the working tree, so that uncommitted changes are checked as well. */
+function snapshotUrl() {
+  const repository = join(scratch, 'snapshot.git');
+  const author = ['-c', 'user.name=check', '-c', 'user.email=check@example.invalid'];
+  const git = (...args) =>
+    run('git', [`--git-dir=${repository}`, `--work-tree=${root}`, ...author, ...args]);
+  run('git', ['init', '--quiet', '--bare', repository]);
+  git('add', '--all');
+  git('commit', '--quiet', '--no-gpg-sign', '--message=Snapshot');
+  return `git+${pathToFileURL(repository)}`;
+}
+
+const tarball = join(scratch, `${manifest.name}-${manifest.version}.tgz`);
+
+async function checkTarballIn(fixture) {
+  const cwd = join(scratch, fixture);
+  createApp(cwd, fixture, [tarball, ...optionalPeers(fixture)]);
+  run(process.execPath, ['load-entry-points.mjs', ...publicNames], { cwd });
+  await assertServesToolCall(cwd);
+}
+
+await step('npm pack', () => npm(['pack', '--loglevel=error', '--pack-destination', scratch]));
+await step('publint', () => npm(['exec', '--no', '--', 'publint', 'run', '--strict', tarball]));
+await step('types resolve', () => npm(['exec', '--no', '--', 'attw', tarball]));
+await step('tarball in a Nest 12 ESM app', () => checkTarballIn('nest12-esm'));
+await step('tarball in a Nest 11 CommonJS app', () => checkTarballIn('nest11-cjs'));
+await step("Nest 11's default Jest", () => {
+  const env = { ...process.env, ENTRY_POINTS: publicNames.join(',') };
+  npm(['test', '--silent'], { cwd: join(scratch, 'nest11-cjs'), env });
+});
+await step('git URL in a Nest 12 ESM app, with no optional peer', async () => {
+  const folder = join(scratch, 'from-git');
+  createApp(folder, 'nest12-esm', [snapshotUrl()]);
+  await assertServesToolCall(folder);
+});

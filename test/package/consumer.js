@@ -1,0 +1,36 @@
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import assert from 'node:assert/strict';
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { npm } from '../../scripts/lib/run.js';
+
+/** Makes an app in `folder` from a fixture, adds `packages` to it as a user would, and builds it. */
+export function createApp(folder, fixture, packages) {
+  for (const part of ['common', fixture]) {
+    cpSync(join(import.meta.dirname, 'fixtures', part), folder, { recursive: true });
+  }
+  npm(['install', '--prefer-offline', '--include=dev', '--loglevel=error', ...packages], {
+    cwd: folder,
+  });
+  npm(['run', '--silent', 'build'], { cwd: folder });
+}
+
+/** Starts the app in `folder` and calls its tool through the official client. */
+export async function assertServesToolCall(folder) {
+  const server = fork('dist/main.js', { cwd: folder, timeout: 60_000 });
+  const exited = once(server, 'exit');
+  const client = new Client({ name: 'package-check', version: '1.0.0' });
+  try {
+    const [url] = await Promise.race([once(server, 'message'), exited]);
+    assert.equal(typeof url, 'string', 'The app ended before it listened');
+    await client.connect(new StreamableHTTPClientTransport(new URL('/mcp', url)));
+    const { content } = await client.callTool({ name: 'greet', arguments: { name: 'Nest' } });
+    assert.deepEqual(content, [{ type: 'text', text: 'Hello, Nest!' }]);
+  } finally {
+    await client.close();
+    server.kill();
+    await exited;
+  }
+}
