@@ -1,0 +1,14 @@
+/** The log levels, from the least to the most severe. */
+export const LOG_LEVELS = Object.freeze([
+  'debug',
+  'info',
+  'notice',
+  'warning',
+  'error',
+  'critical',
+  'alert',
+  'emergency',
+] as const);
+
+/** The severity of a log message sent to the client. */
+export type LogLevel = (typeof LOG_LEVELS)[number];
