@@ -1,0 +1,18 @@
+export { misspelledNames } from './declared/misspelled-names.js';
+export { UnknownClassError } from './declared/unknown-class.error.js';
+export { wrapOutputSchema } from './documents/wrap-output-schema.js';
+export { SchemaResolver } from './schema-resolver.js';
+export { enumValuesOf } from './shapes/enum-values.js';
+export type {
+  DeclaredType,
+  JsonSchema,
+  McpSchema,
+  McpSchemaDeclaration,
+  McpSchemaTools,
+  NamedArgument,
+  ParseResult,
+  SchemaSource,
+  Violation,
+} from './types.js';
+export { exceedsDepth } from './values/size.js';
+export { formatPath } from './values/violations.js';

@@ -1,0 +1,62 @@
+import { _, type CodeKeywordDefinition, type FuncKeywordDefinition } from 'ajv/dist/2020.js';
+import { Type } from 'ajv/dist/compile/util.js';
+import { canonicalText } from '../values/objects.js';
+
+// ajv compares every pair of items, which is quadratic.
+const uniqueItems = {
+  keyword: 'uniqueItems',
+  type: 'array',
+  errors: false,
+  validate(unique: boolean, items: readonly unknown[]): boolean {
+    if (!unique) return true;
+    const seen = new Set<string>();
+    return items.every((item) => seen.size < seen.add(canonicalText(item)).size);
+  },
+} satisfies FuncKeywordDefinition;
+
+// ajv keeps an error for every item that does not match.
+const contains = {
+  keyword: 'contains',
+  type: 'array',
+  before: 'unevaluatedItems',
+  trackErrors: true,
+  code(context): void {
+    const { gen, data } = context;
+    const { minContains = 1, maxContains = Infinity } = context.parentSchema as Partial<
+      Record<string, number>
+    >;
+    const count = gen.let('count', 0);
+    const matches = gen.name('matches');
+    gen.forRange('i', 0, _`${data}.length`, (index) => {
+      context.subschema(
+        { keyword: 'contains', dataProp: index, dataPropType: Type.Num, compositeRule: true },
+        matches,
+      );
+      gen.if(matches, () => gen.code(_`${count}++`));
+      context.reset();
+    });
+    context.it.items = true;
+    context.pass(_`${count} >= ${minContains} && ${count} <= ${maxContains}`);
+  },
+} satisfies CodeKeywordDefinition;
+
+// ajv's comparison calls `valueOf` and `toString`, and throws on an object that has such a key.
+function among(values: readonly unknown[]): (value: unknown) => boolean {
+  const scalars = new Set(values);
+  const containers = new Set(
+    values.filter((value) => typeof value === 'object').map(canonicalText),
+  );
+  return (value) =>
+    scalars.has(value) ||
+    (containers.size > 0 && typeof value === 'object' && containers.has(canonicalText(value)));
+}
+
+/** Replacements for the keywords of ajv that a caller's value could make slow, large or throw. */
+export const BOUNDED_KEYWORDS: readonly ((CodeKeywordDefinition | FuncKeywordDefinition) & {
+  keyword: string;
+})[] = [
+  uniqueItems,
+  contains,
+  { keyword: 'enum', errors: false, compile: among },
+  { keyword: 'const', errors: false, compile: (value: unknown) => among([value]) },
+];

@@ -1,0 +1,68 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+
+/** A JSON Schema in its object form. */
+export type JsonSchema = { readonly [keyword: string]: unknown };
+
+/** One thing wrong with a value. The message never quotes the value. */
+export interface Violation {
+  readonly path: readonly (string | number)[];
+  readonly message: string;
+}
+
+/** The parsed value, or what is wrong with the given one. */
+export type ParseResult<T = unknown> =
+  | { readonly value: T; readonly violations?: undefined }
+  | { readonly violations: readonly Violation[] };
+
+/** What clients are shown of a type, and the parser that enforces it. */
+export interface McpSchema<T = unknown> {
+  readonly jsonSchema: JsonSchema;
+  parse(value: unknown): ParseResult<T> | Promise<ParseResult<T>>;
+}
+
+/** Any class, `String`, `Number`, `Boolean` and `Date` among them. */
+export type DeclaredClass = abstract new (...args: never[]) => unknown;
+
+/** String, Number, Boolean, Date, BigInt, a class, [Type], a JSON Schema or a Standard Schema. */
+export type DeclaredType =
+  DeclaredClass | BigIntConstructor | readonly [DeclaredType] | StandardSchemaV1 | JsonSchema;
+
+/** A type as the app declared it. */
+export interface McpSchemaDeclaration {
+  /** Reflection gives `Object`, `Array` or nothing for a type that it cannot express. */
+  readonly type: DeclaredType | undefined;
+  readonly usage: 'input' | 'output';
+  /** A list or a TypeScript enum. It implies an unknown type, and constrains an array's items. */
+  readonly enum?: readonly (string | number)[] | Readonly<Record<string, string | number>>;
+  /** Lets a source read the parameter's decorators. An array's items do not inherit it. */
+  readonly parameter?: {
+    readonly target: object;
+    readonly methodName: string;
+    readonly index: number;
+  };
+}
+
+/** Lets a schema source build on the others. */
+export interface McpSchemaTools {
+  /** Asks the later sources, then the built-in types, by default about the same declaration. */
+  next(declaration?: McpSchemaDeclaration): McpSchema;
+  /** Asks every source, from the first. */
+  resolve(declaration: McpSchemaDeclaration): McpSchema;
+}
+
+/** Turns the declarations that it knows into schemas, and returns nothing for the rest. */
+export interface SchemaSource {
+  schemaOf(declaration: McpSchemaDeclaration, schemas: McpSchemaTools): McpSchema | undefined;
+}
+
+/** One property of an arguments object. */
+export interface NamedArgument {
+  name: string;
+  schema: McpSchema;
+  description?: string;
+  optional?: boolean;
+  /** Given to the method as it is, without being parsed. It makes the argument optional. */
+  default?: unknown;
+  /** Merged into the listed property, such as `x-mcp-header`. */
+  keywords?: JsonSchema;
+}

@@ -1,0 +1,83 @@
+import { types } from 'node:util';
+
+/** Whether a value is an object other than an array. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** `Array.isArray`, narrowing to unknown items. */
+export function isList(value: unknown): value is readonly unknown[] {
+  return Array.isArray(value);
+}
+
+/** The value if it is an array, or else an empty one. */
+export function listOf(value: unknown): readonly unknown[] {
+  return isList(value) ? value : [];
+}
+
+/** The value if it is an object, or else an empty one. */
+export function recordOf(value: unknown): Readonly<Record<string, unknown>> {
+  return isRecord(value) ? value : {};
+}
+
+/** Reads a property or an item, so that `constructor` and its like are never inherited. */
+export function getOwn(holder: unknown, key: string | number): unknown {
+  return typeof holder === 'object' && holder !== null && Object.hasOwn(holder, key)
+    ? (holder as Record<string | number, unknown>)[key]
+    : undefined;
+}
+
+/** Writes a property, where plain assignment to `__proto__` would change the prototype. */
+export function setOwn(holder: Record<string, unknown>, key: string, value: unknown): void {
+  if (key === '__proto__') {
+    Object.defineProperty(holder, key, {
+      value,
+      enumerable: true,
+      writable: true,
+      configurable: true,
+    });
+  } else {
+    holder[key] = value;
+  }
+}
+
+/** A copy without the given keys. */
+export function omit(
+  holder: Readonly<Record<string, unknown>>,
+  keys: readonly string[],
+): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(holder).filter(([key]) => !keys.includes(key)));
+}
+
+/** A deep copy that, unlike `structuredClone`, keeps the class of an instance. */
+export function copyOf(value: unknown): unknown {
+  if (isList(value)) return value.map(copyOf);
+  if (!isRecord(value)) return value;
+  if (types.isDate(value)) return new Date(value.getTime());
+  if (types.isMap(value) || types.isSet(value)) return structuredClone(value);
+  const copy = Object.create(Object.getPrototypeOf(value) as object | null) as Record<
+    string,
+    unknown
+  >;
+  for (const [key, child] of Object.entries(value)) setOwn(copy, key, copyOf(child));
+  return copy;
+}
+
+/** A value as a client would receive it: dates and BigInts become strings. */
+export function toJson(value: unknown): unknown {
+  const text = JSON.stringify(value, (_key, child: unknown) =>
+    typeof child === 'bigint' ? String(child) : child,
+  ) as string | undefined;
+  return text === undefined ? undefined : JSON.parse(text);
+}
+
+/** A text that two JSON values share exactly when they are equal, in any order of keys. */
+export function canonicalText(value: unknown): string {
+  if (typeof value === 'string' || types.isDate(value)) return JSON.stringify(value);
+  if (isList(value)) return `[${value.map(canonicalText).join()}]`;
+  if (!isRecord(value)) return String(value);
+  const entries = Object.keys(value)
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonicalText(value[key])}`);
+  return `{${entries.join()}}`;
+}

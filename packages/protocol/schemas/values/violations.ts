@@ -1,0 +1,48 @@
+import type { ParseResult, Violation } from '../types.js';
+
+/** The message for a property that is missing. */
+export const REQUIRED = 'is required';
+
+/** The message for a property or item that the schema rules out. */
+export const NOT_ALLOWED = 'is not allowed';
+
+const PLAIN_KEY = /^[\p{L}\p{N}_$-]+$/u;
+const MAX_KEY_LENGTH = 128;
+
+/** Writes a path as code would: `lines[1].quantity`, or `labels["a.b"]`. */
+export function formatPath(path: Violation['path']): string {
+  return path
+    .map((step, index) => {
+      if (typeof step === 'number') return `[${String(step)}]`;
+      // The caller chooses the keys of a map, and so their length.
+      const key = step.length > MAX_KEY_LENGTH ? `${step.slice(0, MAX_KEY_LENGTH)}…` : step;
+      if (!PLAIN_KEY.test(key)) return `[${JSON.stringify(key)}]`;
+      return index === 0 ? key : `.${key}`;
+    })
+    .join('');
+}
+
+/** The result for a value that is wrong as a whole. */
+export function refuse(message: string): ParseResult<never> {
+  return { violations: [{ path: [], message }] };
+}
+
+/** Collects distinct violations, up to one more than are shown, which tells that there are more. */
+export class ViolationList {
+  readonly items: Violation[] = [];
+  private readonly seen = new Set<string>();
+
+  constructor(private readonly maxShown: number) {}
+
+  get full(): boolean {
+    return this.items.length > this.maxShown;
+  }
+
+  add(path: Violation['path'], message: string): void {
+    if (this.full) return;
+    const key = JSON.stringify([path, message]);
+    if (this.seen.has(key)) return;
+    this.seen.add(key);
+    this.items.push({ path: [...path], message });
+  }
+}
