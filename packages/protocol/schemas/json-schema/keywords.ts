@@ -6,6 +6,8 @@ import { canonicalText } from '../values/objects.js';
 const uniqueItems = {
   keyword: 'uniqueItems',
   type: 'array',
+  // ajv skips the keywords after `prefixItems` for an array that is shorter than the prefix.
+  before: 'prefixItems',
   errors: false,
   validate(unique: boolean, items: readonly unknown[]): boolean {
     if (!unique) return true;
@@ -57,6 +59,14 @@ export const BOUNDED_KEYWORDS: readonly ((CodeKeywordDefinition | FuncKeywordDef
 })[] = [
   uniqueItems,
   contains,
-  { keyword: 'enum', errors: false, compile: among },
+  {
+    keyword: 'enum',
+    errors: false,
+    compile: among,
+    error: {
+      message: 'must be an allowed value',
+      params: ({ schemaCode }) => _`{allowedValues: ${schemaCode}}`,
+    },
+  },
   { keyword: 'const', errors: false, compile: (value: unknown) => among([value]) },
 ];

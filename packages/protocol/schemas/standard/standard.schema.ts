@@ -11,7 +11,7 @@ import type {
   ParseResult,
   Violation,
 } from '../types.js';
-import { omit } from '../values/objects.js';
+import { getOwn, omit } from '../values/objects.js';
 import { exceedsCount } from '../values/size.js';
 import { ViolationList } from '../values/violations.js';
 import { generateJsonSchema } from './generate.js';
@@ -88,7 +88,7 @@ export class StandardSchema implements McpSchema {
   }
 
   // Libraries build an issue for every wrong item, with no limit. So a large value that breaks the
-  // listed schema in more places than can be shown is refused before the library sees it.
+  // listed schema on a large scale is refused before the library sees it.
   private floodIn(value: unknown): readonly Violation[] | undefined {
     if (!exceedsCount(value, LARGE_VALUE_COUNT)) return undefined;
     this.screen ??= new CompiledDocument(
@@ -96,6 +96,9 @@ export class StandardSchema implements McpSchema {
       this.validators,
     );
     const violations = findViolations(this.screen, value, this.maxViolations);
-    return violations.length > this.maxViolations ? violations : undefined;
+    if (violations.length > this.maxViolations) return violations;
+    // One violation of a union can stand for any number of wrong items.
+    const rejected = violations.map(({ path }) => path.reduce<unknown>(getOwn, value));
+    return exceedsCount(rejected, LARGE_VALUE_COUNT) ? violations : undefined;
   }
 }
