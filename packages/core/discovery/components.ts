@@ -1,0 +1,138 @@
+import { Inject, Injectable, type InjectionToken, type Type } from '@nestjs/common';
+import { DiscoveryService, ModuleRef, ModulesContainer } from '@nestjs/core';
+import type { Awaitable, McpPlatformRequest } from '../../protocol/index.js';
+import type { InstanceWrapper, NestModule } from '../nest-internals.js';
+import type { Seam } from '../seams/seam.js';
+import { BootError } from '../server/boot-error.js';
+import { enterRequestScope } from './request-scope.js';
+
+/** A provider of any scope. */
+export interface McpScoped<T> {
+  readonly requestScoped: boolean;
+  /** The instance that serves this request. */
+  get(request: McpPlatformRequest): Awaitable<T>;
+}
+
+/** A provider or controller of the app. */
+export interface Component {
+  readonly type: Type;
+  readonly wrapper: InstanceWrapper;
+  readonly module: NestModule;
+}
+
+export function singleton<T>(instance: T): McpScoped<T> {
+  return { requestScoped: false, get: () => instance };
+}
+
+/** The class of an instance. It asks nothing of the instance itself, which may be a strict proxy. */
+export function classOf(instance: unknown): Type | undefined {
+  if (typeof instance !== 'object' || instance === null) return undefined;
+  return (Object.getPrototypeOf(instance) as { constructor?: Type } | null)?.constructor;
+}
+
+/** Finds the app's providers and controllers, and gets at their instances. */
+@Injectable()
+export class Components {
+  private found: Component[] | undefined;
+
+  constructor(
+    @Inject(DiscoveryService) private readonly discovery: DiscoveryService,
+    @Inject(ModulesContainer) private readonly modules: ModulesContainer,
+  ) {}
+
+  /** Each instance once, however many tokens it has. */
+  all(): readonly Component[] {
+    if (this.found) return this.found;
+    const seen = new Set<unknown>();
+    const wrappers = [...this.discovery.getProviders(), ...this.discovery.getControllers()];
+    // The module that made an instance is its home, not one that passes it on through a factory.
+    wrappers.sort((a, b) => Number(a.isNotMetatype) - Number(b.isNotMetatype));
+    return (this.found = wrappers.flatMap((wrapper): Component[] => {
+      const type = typeOf(wrapper);
+      const identity: unknown = wrapper.instance ?? wrapper;
+      if (!type || !wrapper.host || wrapper.isAlias || seen.has(identity)) return [];
+      seen.add(identity);
+      return [{ type, wrapper, module: wrapper.host }];
+    }));
+  }
+
+  /** The providers that have joined a seam, in their order. */
+  of<T>(seam: Seam<T>): { readonly instance: T; readonly component: Component }[] {
+    const orderOf = ({ type }: Component): number => Reflect.getMetadata(seam.key, type) as number;
+    return this.all()
+      .filter(({ type }) => Reflect.hasMetadata(seam.key, type))
+      .sort((a, b) => orderOf(a) - orderOf(b))
+      .map((component) => {
+        const { type, wrapper } = component;
+        if (!wrapper.isDependencyTreeStatic() || wrapper.isTransient) {
+          throw new BootError(`${type.name}: it extends the MCP server, so it must be a singleton`);
+        }
+        const instance = wrapper.instance as T;
+        if (typeof instance[seam.method] !== 'function') {
+          throw new BootError(`${type.name}: its decorator needs a ${seam.method}() method`);
+        }
+        return { instance, component };
+      });
+  }
+
+  /** How many modules are, or provide, this token. */
+  count(token: InjectionToken): number {
+    return [...this.modules.values()].filter(({ providers }) => providers.has(token)).length;
+  }
+
+  async scoped<T>(wrapper: InstanceWrapper): Promise<McpScoped<T>> {
+    const moduleRef = moduleRefOf(wrapper.host ?? this.rootModule());
+    const { token } = wrapper;
+    if (wrapper.isDependencyTreeStatic()) {
+      const instance: unknown = wrapper.isTransient
+        ? await moduleRef.resolve(token)
+        : wrapper.instance;
+      return singleton(instance as T);
+    }
+    const durable = wrapper.isDependencyTreeDurable();
+    return {
+      requestScoped: true,
+      get: (request) => moduleRef.resolve<T>(token, enterRequestScope(request, moduleRef, durable)),
+    };
+  }
+
+  /**
+   * An instance of a class that a decorator or an option names. Nest registers such a class only
+   * for some hosts, so one that it has not registered is made here rather than left out.
+   */
+  async inject<T>(type: Type<T>, home?: NestModule): Promise<McpScoped<T>> {
+    const modules = [...this.modules.values()];
+    const wrapper =
+      home?.injectables.get(type) ??
+      home?.providers.get(type) ??
+      modules.map(({ providers }) => providers.get(type)).find(Boolean) ??
+      (home ? undefined : modules.map(({ injectables }) => injectables.get(type)).find(Boolean));
+    if (wrapper) return this.scoped(wrapper);
+    try {
+      return singleton(await moduleRefOf(home ?? this.rootModule()).create(type));
+    } catch (cause) {
+      throw new Error(
+        `${type.name} cannot be resolved. Add it to the providers of a module that has its dependencies`,
+        { cause },
+      );
+    }
+  }
+
+  private rootModule(): NestModule {
+    // The first module is Nest's own, and the second is the one that the app was created from.
+    return [...this.modules.values()][1] as NestModule;
+  }
+}
+
+function moduleRefOf(module: NestModule): ModuleRef {
+  return module.getProviderByKey<ModuleRef>(ModuleRef).instance;
+}
+
+function typeOf(wrapper: InstanceWrapper): Type | undefined {
+  const actual = classOf(wrapper.instance);
+  if (actual && actual !== Object) return actual;
+  if (!wrapper.isNotMetatype) return wrapper.metatype as Type;
+  // A plain object under a class's token is a stand-in for it, and a scoped factory has not run yet.
+  const exists = actual !== undefined || !wrapper.isDependencyTreeStatic();
+  return exists && typeof wrapper.token === 'function' ? (wrapper.token as Type) : undefined;
+}

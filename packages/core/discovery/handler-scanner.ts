@@ -1,0 +1,99 @@
+import { Inject, Logger, type Type } from '@nestjs/common';
+import { HANDLER, type HandlerDeclaration } from '../decorators/handler.decorators.js';
+import {
+  decoratedMethods,
+  earlierVersions,
+  ownValues,
+  prototypesOf,
+  readMetadata,
+  type MethodFunction,
+} from '../decorators/metadata.js';
+import {
+  REQUIRED_MODULE,
+  type ModuleRequirement,
+} from '../decorators/requires-module.decorator.js';
+import type { Registry } from '../handlers/registry.js';
+import { McpContributor } from '../seams/contributor.js';
+import { withSource } from '../server/boot-error.js';
+import { Components, type Component } from './components.js';
+
+/** A decorated method and what holds it. */
+export interface DecoratedMethod {
+  readonly component: Component;
+  readonly methodName: string;
+  readonly method: MethodFunction;
+}
+
+/** Contributes the decorated methods of every provider and controller. */
+@McpContributor({ order: Number.MIN_SAFE_INTEGER })
+export class HandlerScanner {
+  private readonly logger = new Logger('McpModule');
+  private readonly checked = new Set<string>();
+
+  constructor(@Inject(Components) private readonly components: Components) {}
+
+  contribute(registry: Registry): void {
+    for (const found of this.components.all()) {
+      const component = withDeclaringClass(found);
+      for (const methodName of decoratedMethods(component.type)) {
+        withSource(`${component.type.name}.${methodName}`, () => {
+          this.scanMethod(registry, component, methodName);
+        });
+      }
+    }
+  }
+
+  private scanMethod(registry: Registry, component: Component, methodName: string): void {
+    const { type } = component;
+    const method = Reflect.get(type.prototype as object, methodName) as MethodFunction;
+    // An override that declares itself anew replaces what its base declared.
+    const declarations = prototypesOf(type)
+      .map((prototype) => ownValues<HandlerDeclaration>(HANDLER, prototype, methodName))
+      .find((own) => own.length > 0);
+    if (!declarations) {
+      throw new Error(
+        'its MCP decorators do nothing without @McpTool, @McpPrompt, @McpResource or @McpResourceTemplate',
+      );
+    }
+    this.checkRequiredModules(type, methodName);
+    checkNothingWasDropped(type, methodName, method);
+    for (const declaration of declarations) {
+      registry.decorated(declaration, { component, methodName, method });
+    }
+  }
+
+  private checkRequiredModules(type: Type, methodName: string): void {
+    for (const each of readMetadata<ModuleRequirement>(REQUIRED_MODULE, type, methodName)) {
+      if (this.checked.has(each.hint)) continue;
+      this.checked.add(each.hint);
+      if (this.components.count(each.token) > 0) continue;
+      if (each.severity === 'error') throw new Error(each.hint);
+      this.logger.warn(`${type.name}.${methodName}: ${each.hint}`);
+    }
+  }
+}
+
+/** A test double of another class still serves the handlers of the class that it stands in for. */
+function withDeclaringClass(component: Component): Component {
+  const { token } = component.wrapper;
+  const standsIn = typeof token === 'function' && decoratedMethods(component.type).length === 0;
+  return standsIn ? { ...component, type: token as Type } : component;
+}
+
+/**
+ * Nest keeps `@UseGuards` and `SetMetadata` on the function itself. An override, or a decorator that
+ * wraps the method, leaves them behind, and the handler would be served without its protection.
+ */
+function checkNothingWasDropped(type: Type, methodName: string, method: MethodFunction): void {
+  const dropped = earlierVersions(type, methodName)
+    .flatMap((version) => Reflect.getOwnMetadataKeys(version) as unknown[])
+    .filter((key) => !Reflect.hasMetadata(key, method))
+    .map(String)
+    .find((key) => !/^(swagger\/|path$|method$)/.test(key));
+  if (dropped !== undefined) {
+    throw new Error(
+      `an override or a wrapping decorator has replaced the method and dropped its "${dropped}" metadata. ` +
+        'Repeat the decorators on the override, or put the wrapping decorator below the others',
+    );
+  }
+}

@@ -1,0 +1,151 @@
+import {
+  Inject,
+  Injectable,
+  type CanActivate,
+  type NestInterceptor,
+  type PipeTransform,
+  type Type,
+} from '@nestjs/common';
+import { ApplicationConfig } from '@nestjs/core';
+import type { MethodFunction } from '../decorators/metadata.js';
+import {
+  classOf,
+  Components,
+  singleton,
+  type Component,
+  type McpScoped,
+} from '../discovery/components.js';
+import { MCP_SETTINGS, type Settings } from '../module/settings.js';
+import {
+  GUARDS_METADATA,
+  INTERCEPTORS_METADATA,
+  PIPES_METADATA,
+  type InstanceWrapper,
+  type NestModule,
+} from '../nest-internals.js';
+
+interface Kinds {
+  guard: CanActivate;
+  interceptor: NestInterceptor;
+  pipe: PipeTransform;
+}
+
+export type EnhancerKind = keyof Kinds;
+
+/** A guard, interceptor or pipe, with the names by which an option may refer to it. */
+export interface Enhancer<T> extends McpScoped<T> {
+  readonly name: string;
+  readonly type: Type | undefined;
+  /** Present if the app bound an object rather than a class. */
+  readonly instance?: T;
+  readonly global: boolean;
+}
+
+const METADATA = {
+  guard: GUARDS_METADATA,
+  interceptor: INTERCEPTORS_METADATA,
+  pipe: PIPES_METADATA,
+};
+const METHOD = { guard: 'canActivate', interceptor: 'intercept', pipe: 'transform' };
+
+/** Whether an entry of an option means this enhancer. A subclass is another enhancer. */
+export function isMeantBy(enhancer: Enhancer<unknown>, entry: unknown): boolean {
+  return entry === enhancer.type || entry === enhancer.instance;
+}
+
+/**
+ * Finds the enhancers that the app has bound. Nest's `ExternalContextCreator` is not used, as it
+ * cannot leave one out, and silently skips a guard that it cannot find.
+ */
+@Injectable()
+export class Enhancers {
+  private readonly globals = new Map<EnhancerKind, Promise<Enhancer<unknown>[]>>();
+  private readonly injected = new Map<
+    NestModule | undefined,
+    Map<Type, Promise<McpScoped<unknown>>>
+  >();
+
+  constructor(
+    @Inject(MCP_SETTINGS) private readonly settings: Settings,
+    @Inject(ApplicationConfig) private readonly config: ApplicationConfig,
+    @Inject(Components) private readonly components: Components,
+  ) {}
+
+  /** Every global enhancer, whether or not `skipGlobal` names it. */
+  allGlobal<Kind extends EnhancerKind>(kind: Kind): Promise<Enhancer<Kinds[Kind]>[]> {
+    if (!this.globals.has(kind)) this.globals.set(kind, this.findGlobal(kind));
+    return this.globals.get(kind) as Promise<Enhancer<Kinds[Kind]>[]>;
+  }
+
+  async global<Kind extends EnhancerKind>(kind: Kind): Promise<Enhancer<Kinds[Kind]>[]> {
+    const { skipGlobal } = this.settings;
+    const all = await this.allGlobal(kind);
+    return all.filter((enhancer) => !skipGlobal.some((entry) => isMeantBy(enhancer, entry)));
+  }
+
+  /** Those of the class, then those of the method. */
+  local<Kind extends EnhancerKind>(
+    kind: Kind,
+    { type, module }: Component,
+    method: MethodFunction,
+  ): Promise<Enhancer<Kinds[Kind]>[]> {
+    const bound = [type, method].flatMap(
+      (target) => (Reflect.getMetadata(METADATA[kind], target) as unknown[] | undefined) ?? [],
+    );
+    return this.resolve(kind, bound, module);
+  }
+
+  resolve<Kind extends EnhancerKind>(
+    kind: Kind,
+    bound: readonly unknown[],
+    module?: NestModule,
+  ): Promise<Enhancer<Kinds[Kind]>[]> {
+    const resolveOne = async (entry: unknown): Promise<Enhancer<unknown>> => {
+      const type = typeof entry === 'function' ? (entry as Type) : undefined;
+      const enhancer = type
+        ? { ...(await this.inject(type, module)), type, name: type.name, global: false }
+        : fromInstance(entry, false);
+      return checkMethod(kind, enhancer);
+    };
+    return Promise.all(bound.map(resolveOne)) as Promise<Enhancer<Kinds[Kind]>[]>;
+  }
+
+  /** One instance of a class for each module, as Nest has for enhancers. */
+  inject<T>(type: Type<T>, module?: NestModule): Promise<McpScoped<T>> {
+    const ofModule = this.injected.get(module) ?? new Map<Type, Promise<McpScoped<unknown>>>();
+    const found = ofModule.get(type) ?? this.components.inject(type, module);
+    this.injected.set(module, ofModule.set(type, found));
+    return found as Promise<McpScoped<T>>;
+  }
+
+  private async findGlobal(kind: EnhancerKind): Promise<Enhancer<unknown>[]> {
+    const { config } = this;
+    const [instances, wrappers] = {
+      guard: [config.getGlobalGuards(), config.getGlobalRequestGuards()],
+      interceptor: [config.getGlobalInterceptors(), config.getGlobalRequestInterceptors()],
+      pipe: [config.getGlobalPipes(), config.getGlobalRequestPipes()],
+    }[kind] as [unknown[], InstanceWrapper[]];
+    const scoped = wrappers.map(async (wrapper): Promise<Enhancer<unknown>> => {
+      const type = wrapper.isNotMetatype ? undefined : (wrapper.metatype as Type);
+      const name = type?.name ?? `a scoped global ${kind}`;
+      return { ...(await this.components.scoped(wrapper)), type, name, global: true };
+    });
+    // A global factory that returns nothing is how an app switches an enhancer off.
+    const fixed = instances.filter(Boolean).map((instance) => fromInstance(instance, true));
+    return [...fixed, ...(await Promise.all(scoped))];
+  }
+}
+
+function fromInstance(instance: unknown, global: boolean): Enhancer<unknown> {
+  const type = classOf(instance);
+  return { ...singleton(instance), instance, type, name: type?.name ?? 'Object', global };
+}
+
+async function checkMethod<T>(kind: EnhancerKind, enhancer: Enhancer<T>): Promise<Enhancer<T>> {
+  if (enhancer.requestScoped) return enhancer;
+  const instance = (await enhancer.get({ headers: {} })) as Record<string, unknown> | undefined;
+  if (typeof instance?.[METHOD[kind]] !== 'function') {
+    throw new Error(`the ${kind} ${enhancer.name} has no ${METHOD[kind]}() method`);
+  }
+  return enhancer;
+}

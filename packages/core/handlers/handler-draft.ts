@@ -1,0 +1,180 @@
+import { buffer } from 'node:stream/consumers';
+import { isDeepStrictEqual } from 'node:util';
+import { Logger, StreamableFile, type Type } from '@nestjs/common';
+import {
+  buildDescriptor,
+  buildHandler,
+  checkDeclaration,
+  completeFrom,
+  deepFreeze,
+  enumValuesOf,
+  propertiesOf,
+  STRATA,
+  toJsonValue,
+  TypedBytes,
+  type AnyHandlerOptions,
+  type Completer,
+  type Handler,
+  type HandlerKind,
+  type McpCallInterceptor,
+  type McpDescriptor,
+  type McpGuard,
+  type McpSchema,
+  type Meta,
+  type Stratum,
+} from '../../protocol/index.js';
+import { readMetadata, type MethodFunction } from '../decorators/metadata.js';
+import type { McpScoped } from '../discovery/components.js';
+import { resolvePlaceholders } from '../discovery/placeholders.js';
+import type { McpCustomizableHandler, McpParameter } from '../seams/customizer.js';
+import type { Implementation } from './implementation.js';
+import type { Workshop } from './method-implementation.js';
+import type { Supplier } from './parameter-suppliers.js';
+import { explain } from './schema-errors.js';
+
+const DESCRIBABLE = ['title', 'description', '_meta'];
+
+/** A handler between its declaration and the end of start-up. */
+export class HandlerDraft implements McpCustomizableHandler {
+  readonly name: string;
+  readonly key: string;
+  readonly source: string;
+  readonly provider: Type;
+  readonly method: MethodFunction | undefined;
+  readonly parameters: readonly McpParameter[];
+
+  private described: McpDescriptor;
+  private built = false;
+  private readonly output: McpSchema | undefined;
+  private readonly guards: McpGuard[] = [];
+  private readonly resolvers = new Map<number, Supplier>();
+  private readonly interceptors: Record<Stratum, McpCallInterceptor[]> = {
+    correlation: [],
+    observation: [],
+    audit: [],
+    validation: [],
+    invocation: [],
+  };
+
+  constructor(
+    readonly kind: HandlerKind,
+    private readonly options: AnyHandlerOptions & { name: string },
+    private readonly implementation: Implementation,
+    private readonly workshop: Workshop,
+  ) {
+    const { component, methodName, method, parameters, input } = implementation;
+    this.name = options.name;
+    this.key = options.uri ?? options.uriTemplate ?? options.name;
+    this.source = `${component.type.name}.${methodName ?? options.name}`;
+    this.provider = component.type;
+    this.method = methodName === undefined ? undefined : method;
+    this.parameters = parameters;
+
+    for (const warning of checkDeclaration(kind, options, input.jsonSchema)) {
+      new Logger('McpModule').warn(`${this.source}: ${warning}`);
+    }
+    const { output: type } = options;
+    this.output =
+      type && explain('"output"', () => workshop.schemas.resolve({ type, usage: 'output' }));
+    const schemas = { input: input.jsonSchema, output: this.output?.jsonSchema };
+    this.described = deepFreeze(toJsonValue(buildDescriptor(kind, options, schemas)));
+  }
+
+  get descriptor(): McpDescriptor {
+    return this.described;
+  }
+
+  metadata<T>(key: string | symbol): T[] {
+    const values = readMetadata<T>(key, this.provider, this.implementation.methodName);
+    return resolvePlaceholders(values, this.workshop.settings.placeholders);
+  }
+
+  inject<T>(type: Type<T>): Promise<McpScoped<T>> {
+    return this.workshop.enhancers.inject(type, this.implementation.component.module);
+  }
+
+  intercept(stratum: Stratum, interceptor: McpCallInterceptor): void {
+    this.checkOpen();
+    if (!STRATA.includes(stratum)) {
+      throw new Error(`"${stratum}" is not a stratum. They are: ${STRATA.join(', ')}`);
+    }
+    this.interceptors[stratum].push(interceptor);
+  }
+
+  guard(guard: McpGuard): void {
+    this.checkOpen();
+    if (typeof (guard as Partial<McpGuard> | undefined)?.check !== 'function') {
+      throw new Error('a guard must have a check() method');
+    }
+    this.guards.push(guard);
+  }
+
+  resolveParameter(index: number, resolver: Supplier): void {
+    this.checkOpen();
+    if (!this.parameters[index]) throw new Error(`the method has no parameter at index ${index}`);
+    if (this.resolvers.has(index)) throw new Error(`two things supply parameter ${index + 1}`);
+    this.resolvers.set(index, resolver);
+  }
+
+  describe(changes: { title?: string; description?: string; _meta?: Meta }): void {
+    this.checkOpen();
+    for (const [field, value] of Object.entries(changes)) {
+      if (
+        !DESCRIBABLE.includes(field) &&
+        !isDeepStrictEqual(value, Reflect.get(this.described, field))
+      ) {
+        throw new Error(`a customizer cannot change "${field}", only ${DESCRIBABLE.join(', ')}`);
+      }
+    }
+    const { title = this.described.title, description = this.described.description } = changes;
+    const _meta = changes._meta
+      ? { ...this.described._meta, ...changes._meta }
+      : this.described._meta;
+    this.described = deepFreeze(toJsonValue({ ...this.described, title, description, _meta }));
+  }
+
+  async build(): Promise<Handler> {
+    this.built = true;
+    const { kind, key, name, source, descriptor, interceptors, options, implementation } = this;
+    const { settings, schemas, nestGuards } = this.workshop;
+    const nest = await nestGuards.ofHandler(implementation.component, implementation.method);
+    const { invoke, completers } = await implementation.bind(this.resolvers);
+    // Even under `strictArguments`, prompts and templates have only strings to send.
+    const mending = settings.strictArguments ? kind !== 'tool' && 'strings' : 'full';
+
+    return buildHandler({
+      kind,
+      key,
+      name,
+      source,
+      descriptor,
+      interceptors,
+      methodName: implementation.methodName ?? name,
+      input: mending ? schemas.mending(implementation.input, mending) : implementation.input,
+      checkedOutput: settings.validateOutput ? this.output : undefined,
+      guards: [...nest.guards, ...this.guards],
+      callGuards: nest.callGuards,
+      completers: new Map([...this.enumCompleters(), ...completers]),
+      content: options.content,
+      ttlMs: options.ttlMs,
+      cacheScope: options.cacheScope,
+      invoke: (call) => invoke(call).then(readFile),
+    });
+  }
+
+  private enumCompleters(): [string, Completer][] {
+    if (this.kind === 'tool') return [];
+    const properties = propertiesOf(this.implementation.input.jsonSchema);
+    return properties.map(([name, schema]) => [name, completeFrom(enumValuesOf(schema))]);
+  }
+
+  /** A guard added late would be dropped without a word. */
+  private checkOpen(): void {
+    if (this.built) throw new Error(`${this.source} can be changed only while customize() runs`);
+  }
+}
+
+function readFile(value: unknown): unknown {
+  if (!(value instanceof StreamableFile)) return value;
+  return buffer(value.getStream()).then((bytes) => new TypedBytes(bytes, value.getHeaders().type));
+}

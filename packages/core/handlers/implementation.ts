@@ -1,0 +1,22 @@
+import type { Call, Completer, McpSchema } from '../../protocol/index.js';
+import type { MethodFunction } from '../decorators/metadata.js';
+import type { Component } from '../discovery/components.js';
+import type { McpParameter } from '../seams/customizer.js';
+import type { Supplier } from './parameter-suppliers.js';
+
+/** The code behind a handler: a decorated method, or a contributor's function. */
+export interface Implementation {
+  readonly component: Component;
+  /** Absent for a function, which has no decorators to read. */
+  readonly methodName?: string;
+  readonly method: MethodFunction;
+  readonly parameters: readonly McpParameter[];
+  readonly input: McpSchema;
+  /** Called once the customizers are done. */
+  bind(resolvers: ReadonlyMap<number, Supplier>): Promise<BoundImplementation>;
+}
+
+export interface BoundImplementation {
+  readonly invoke: (call: Call) => Promise<unknown>;
+  readonly completers: ReadonlyMap<string, Completer>;
+}

@@ -1,0 +1,97 @@
+import {
+  completeFrom,
+  type Call,
+  type Completer,
+  type SchemaResolver,
+} from '../../protocol/index.js';
+import type { HandlerDeclaration } from '../decorators/handler.decorators.js';
+import type { Components, McpScoped } from '../discovery/components.js';
+import type { DecoratedMethod } from '../discovery/handler-scanner.js';
+import { resolvePlaceholders } from '../discovery/placeholders.js';
+import type { Enhancers } from '../enhancers/enhancers.js';
+import { withInterceptors } from '../enhancers/nest-interceptors.js';
+import type { NestGuards } from '../enhancers/nest-guards.js';
+import { settle } from '../enhancers/settle.js';
+import type { Settings } from '../module/settings.js';
+import type { Implementation } from './implementation.js';
+import { inputSchemaOf, readSignature, type MethodSignature } from './method-signature.js';
+import { ParameterSuppliers, type Supplier } from './parameter-suppliers.js';
+
+/** What building a handler draws on. */
+export interface Workshop {
+  readonly settings: Settings;
+  readonly schemas: SchemaResolver;
+  readonly components: Components;
+  readonly enhancers: Enhancers;
+  readonly nestGuards: NestGuards;
+}
+
+type Instance = Record<string, (...values: unknown[]) => unknown>;
+
+export function methodImplementation(
+  { kind, options }: HandlerDeclaration,
+  host: DecoratedMethod,
+  { settings, schemas, components, enhancers }: Workshop,
+): Implementation {
+  const { component, methodName, method } = host;
+  const read = readSignature(host);
+  const declarations = resolvePlaceholders(read.declarations, settings.placeholders);
+  const signature = { ...read, declarations };
+
+  return {
+    ...host,
+    parameters: signature.parameters,
+    input: inputSchemaOf(signature, options.uriTemplate, schemas),
+    bind: async (resolvers) => {
+      const provider = await components.scoped<Instance>(component.wrapper);
+      const suppliers = await new ParameterSuppliers(kind, host, enhancers).all(
+        signature,
+        resolvers,
+      );
+      const interceptors = [
+        ...(await enhancers.global('interceptor')),
+        ...(await enhancers.local('interceptor', component, method)),
+      ];
+      const invoke = (call: Call): Promise<unknown> =>
+        callMethod(provider, methodName, suppliers, call);
+      return {
+        invoke: withInterceptors(interceptors, { type: component.type, method }, invoke),
+        completers: completersOf(signature, provider),
+      };
+    },
+  };
+}
+
+async function callMethod(
+  provider: McpScoped<Instance>,
+  methodName: string,
+  suppliers: readonly Supplier[],
+  call: Call,
+): Promise<unknown> {
+  const instance = await provider.get(call.context.request);
+  const values: unknown[] = [];
+  for (const supply of suppliers) values.push(await supply(call));
+  // Looked up on each call, as a spy or a proxy on the instance expects.
+  return settle((instance[methodName] as Instance[string])(...values));
+}
+
+function completersOf(
+  signature: MethodSignature,
+  provider: McpScoped<Instance>,
+): Map<string, Completer> {
+  const completers = new Map<string, Completer>();
+  for (const declared of signature.declarations) {
+    const complete = declared.role === 'argument' && declared.options.complete;
+    if (!complete) continue;
+    completers.set(
+      declared.name,
+      typeof complete === 'function'
+        ? async (value, others, context) => {
+            const instance = (await provider.get(context.request)) as never;
+            return complete(value, { arguments: others, context, provider: instance });
+          }
+        : completeFrom(complete),
+    );
+  }
+  return completers;
+}

@@ -1,0 +1,130 @@
+import {
+  ValidationPipe,
+  type ArgumentMetadata,
+  type PipeTransform,
+  type Type,
+} from '@nestjs/common';
+import {
+  McpContext,
+  McpPromptContext,
+  McpResourceContext,
+  McpToolContext,
+  type Call,
+  type HandlerKind,
+} from '../../protocol/index.js';
+import type { ParameterDeclaration } from '../decorators/parameter.decorators.js';
+import type { DecoratedMethod } from '../discovery/handler-scanner.js';
+import type { Enhancer, Enhancers } from '../enhancers/enhancers.js';
+import { enhancerArguments, executionContext } from '../enhancers/execution-context.js';
+import { routeParametersOf, type RouteParameter } from '../enhancers/route-parameters.js';
+import type { McpParameter } from '../seams/customizer.js';
+import type { MethodSignature } from './method-signature.js';
+
+export type Supplier = (call: Call) => unknown;
+
+const CONTEXT_TYPES = new Map<unknown, readonly HandlerKind[] | 'any'>([
+  [McpContext, 'any'],
+  [McpToolContext, ['tool']],
+  [McpPromptContext, ['prompt']],
+  [McpResourceContext, ['resource', 'resourceTemplate']],
+]);
+
+/** Works out, once, where each parameter of a method gets its value. */
+export class ParameterSuppliers {
+  constructor(
+    private readonly kind: HandlerKind,
+    private readonly host: DecoratedMethod,
+    private readonly enhancers: Enhancers,
+  ) {}
+
+  /** @param resolvers What customizers have supplied, by index. */
+  all(signature: MethodSignature, resolvers: ReadonlyMap<number, Supplier>): Promise<Supplier[]> {
+    const routed = routeParametersOf(this.host.component.type, this.host.methodName);
+    const suppliers = signature.parameters.map(async (parameter) => {
+      const { index } = parameter;
+      const [declared, twice] = signature.declarations.filter((each) => each.index === index);
+      const resolver = resolvers.get(index);
+      if (twice || (declared && resolver))
+        throw new Error(`two things supply parameter ${index + 1}`);
+      if (declared) return this.declared(declared, parameter);
+      if (resolver) return resolver;
+      const route = routed.find((each) => each.index === index);
+      return route ? this.routed(route, parameter) : this.context(parameter);
+    });
+    return Promise.all(suppliers);
+  }
+
+  private async declared(
+    declared: ParameterDeclaration,
+    { type }: McpParameter,
+  ): Promise<Supplier> {
+    if (declared.role === 'context') return (call) => call.context;
+    // The arguments are validated and transformed by now, and a `@Transform` must not run twice.
+    const local = (await this.localPipes()).filter((pipe) => !isValidationPipe(pipe.type));
+    const metadata: ArgumentMetadata = { type: 'body', metatype: type as Type };
+    if (declared.role === 'arguments') return withPipes((call) => call.arguments, local, metadata);
+
+    const { name, options } = declared;
+    const own = await this.enhancers.resolve(
+      'pipe',
+      options.pipes ?? [],
+      this.host.component.module,
+    );
+    const supply: Supplier = (call) => {
+      const values = call.arguments as Record<string, unknown>;
+      return Object.hasOwn(values, name) ? values[name] : undefined;
+    };
+    return withPipes(supply, [...local, ...own], { ...metadata, data: name });
+  }
+
+  private async routed(route: RouteParameter, { type }: McpParameter): Promise<Supplier> {
+    const { component, method } = this.host;
+    const target = { type: component.type, method };
+    const supply: Supplier = ({ context }) =>
+      route.extract(route.data, executionContext(target, enhancerArguments(context)));
+    if (!route.custom) return supply;
+    const pipes = [
+      ...(await this.enhancers.global('pipe')),
+      ...(await this.localPipes()),
+      ...(await this.enhancers.resolve('pipe', route.pipes, component.module)),
+    ];
+    const metadata = { type: 'custom', metatype: type, data: route.data, schema: route.schema };
+    return withPipes(supply, pipes, metadata as ArgumentMetadata);
+  }
+
+  private context({ index, type }: McpParameter): Supplier {
+    const kinds = CONTEXT_TYPES.get(type);
+    if (!kinds) {
+      throw new Error(
+        `nothing supplies parameter ${index + 1}. Mark it with @McpArg(name), @McpArgs() or @McpCtx()`,
+      );
+    }
+    if (kinds !== 'any' && !kinds.includes(this.kind)) {
+      throw new Error(`a ${this.kind} has no ${(type as Type).name}. Use McpContext`);
+    }
+    return (call) => call.context;
+  }
+
+  private localPipes(): Promise<Enhancer<PipeTransform>[]> {
+    return this.enhancers.local('pipe', this.host.component, this.host.method);
+  }
+}
+
+function isValidationPipe(type: Type | undefined): boolean {
+  return type === ValidationPipe || type?.prototype instanceof ValidationPipe;
+}
+
+function withPipes(
+  supply: Supplier,
+  pipes: readonly Enhancer<PipeTransform>[],
+  metadata: ArgumentMetadata,
+): Supplier {
+  if (pipes.length === 0) return supply;
+  return async (call) => {
+    let value = await supply(call);
+    for (const pipe of pipes) {
+      value = await (await pipe.get(call.context.request)).transform(value, metadata);
+    }
+    return value;
+  };
+}

@@ -1,0 +1,120 @@
+import {
+  toJsonValue,
+  type AnyHandlerOptions,
+  type CapabilityContribution,
+  type HandlerKind,
+  type McpRevisionRange,
+  type Method,
+  type ServerCapabilities,
+} from '../../protocol/index.js';
+import type { HandlerDeclaration } from '../decorators/handler.decorators.js';
+import type { Component } from '../discovery/components.js';
+import type { DecoratedMethod } from '../discovery/handler-scanner.js';
+import { resolvePlaceholders } from '../discovery/placeholders.js';
+import { settle } from '../enhancers/settle.js';
+import type { McpContribution, McpMethodContribution, McpRegistry } from '../seams/contributor.js';
+import { withSource } from '../server/boot-error.js';
+import { HandlerDraft } from './handler-draft.js';
+import type { Implementation } from './implementation.js';
+import { methodImplementation, type Workshop } from './method-implementation.js';
+import { explain } from './schema-errors.js';
+
+/** What all contributors have added. */
+export class Contributions {
+  readonly drafts: HandlerDraft[] = [];
+  readonly methods: Method[] = [];
+  readonly capabilities: CapabilityContribution[] = [];
+}
+
+type Contributed = AnyHandlerOptions & McpContribution<never>;
+
+/** One contributor's way into the server. */
+export class Registry implements McpRegistry {
+  private closed = false;
+
+  constructor(
+    private readonly contributor: Component,
+    private readonly contributions: Contributions,
+    private readonly workshop: Workshop,
+  ) {}
+
+  get handlers(): readonly HandlerDraft[] {
+    return this.contributions.drafts;
+  }
+
+  tool(tool: Contributed): void {
+    this.contributed('tool', tool);
+  }
+
+  prompt(prompt: Contributed): void {
+    this.contributed('prompt', prompt);
+  }
+
+  resource(resource: Contributed): void {
+    this.contributed('resource', resource);
+  }
+
+  resourceTemplate(template: Contributed): void {
+    this.contributed('resourceTemplate', template);
+  }
+
+  method({ handle, ...method }: McpMethodContribution): void {
+    this.open().methods.push({
+      ...method,
+      source: this.contributor.type.name,
+      handle: async (request) => toJsonValue(await handle(request)),
+    });
+  }
+
+  capabilities(capabilities: ServerCapabilities, revisions: McpRevisionRange = {}): void {
+    const source = this.contributor.type.name;
+    this.open().capabilities.push({
+      ...revisions,
+      source,
+      capabilities: toJsonValue(capabilities),
+    });
+  }
+
+  decorated({ kind, options: written }: HandlerDeclaration, host: DecoratedMethod): void {
+    const resolved = resolvePlaceholders(written, this.workshop.settings.placeholders);
+    const options = { ...resolved, name: resolved.name ?? snakeCase(host.methodName) };
+    const implementation = methodImplementation({ kind, options }, host, this.workshop);
+    this.open().drafts.push(new HandlerDraft(kind, options, implementation, this.workshop));
+  }
+
+  close(): void {
+    this.closed = true;
+  }
+
+  private contributed(kind: HandlerKind, contribution: Contributed): void {
+    const { input: type, guards = [], handle, ...options } = contribution;
+    const { schemas } = this.workshop;
+    withSource(`${this.contributor.type.name}.${options.name}`, () => {
+      const implementation: Implementation = {
+        component: this.contributor,
+        method: handle,
+        parameters: [],
+        input: type
+          ? explain('"input"', () => schemas.resolve({ type, usage: 'input' }))
+          : schemas.namedArguments([]),
+        bind: () =>
+          Promise.resolve({
+            invoke: (call) => settle(handle(call.arguments as never, call.context)),
+            completers: new Map(),
+          }),
+      };
+      const draft = new HandlerDraft(kind, options, implementation, this.workshop);
+      for (const guard of guards) draft.guard(guard);
+      this.open().drafts.push(draft);
+    });
+  }
+
+  private open(): Contributions {
+    if (this.closed) throw new Error('The catalogue is fixed once contribute() has finished');
+    return this.contributions;
+  }
+}
+
+function snakeCase(name: string): string {
+  return name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '_').toLowerCase();
+}

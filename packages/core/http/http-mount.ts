@@ -1,0 +1,64 @@
+import { Inject, Injectable, Logger, type OnModuleInit } from '@nestjs/common';
+import { ApplicationConfig, HttpAdapterHost, type AbstractHttpAdapter } from '@nestjs/core';
+import { MCP_SETTINGS, type Settings } from '../module/settings.js';
+import { BootError } from '../server/boot-error.js';
+import { ExpressPlatform, type ExpressApp } from './express-platform.js';
+import { FastifyPlatform, type FastifyApp } from './fastify-platform.js';
+import { HttpEndpoint } from './http-endpoint.js';
+import type { Platform } from './platform.js';
+
+/** Puts the endpoint on the app's HTTP server, if it has one, with no change to `main.ts`. */
+@Injectable()
+export class HttpMount implements OnModuleInit {
+  private platform: Platform | undefined;
+
+  constructor(
+    @Inject(MCP_SETTINGS) private readonly settings: Settings,
+    @Inject(HttpAdapterHost) private readonly adapterHost: HttpAdapterHost,
+    @Inject(ApplicationConfig) private readonly config: ApplicationConfig,
+    @Inject(HttpEndpoint) private readonly endpoint: HttpEndpoint,
+  ) {
+    // A testing module gets its adapter only when an app is made of it.
+    if (this.adapter) this.prepare();
+    else adapterHost.init$.subscribe(() => this.prepare());
+  }
+
+  onModuleInit(): void {
+    if (!this.adapter) return;
+    if (!this.platform) {
+      throw new BootError(`McpModule serves Express and Fastify, not "${this.adapter.getType()}".`);
+    }
+    const path = this.fullPath();
+    this.platform.mount(path, (call) => this.endpoint.handle(call));
+    new Logger('McpModule').log(`Mapped {${path}} MCP endpoint`);
+  }
+
+  private get adapter(): AbstractHttpAdapter | undefined {
+    return this.adapterHost.httpAdapter;
+  }
+
+  private prepare(): void {
+    const { adapter } = this;
+    const { limits } = this.settings;
+    if (adapter?.getType() === 'express') {
+      this.platform = new ExpressPlatform(adapter.getInstance<ExpressApp>(), limits);
+    } else if (adapter?.getType() === 'fastify') {
+      this.platform = new FastifyPlatform(adapter.getInstance<FastifyApp>(), limits);
+    }
+  }
+
+  /** Read late, since `main.ts` sets the prefix after the providers are made. */
+  private fullPath(): string {
+    const own = joinPath(this.settings.path);
+    const { exclude = [] } = this.config.getGlobalPrefixOptions();
+    const excluded = exclude.some(({ pathRegex }) => pathRegex.test(own));
+    return excluded ? own : joinPath(this.config.getGlobalPrefix(), own);
+  }
+}
+
+function joinPath(...parts: string[]): string {
+  return `/${parts
+    .flatMap((part) => part.split('/'))
+    .filter(Boolean)
+    .join('/')}`;
+}

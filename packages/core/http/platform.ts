@@ -1,0 +1,7 @@
+import type { PlatformCall } from './http-exchange.js';
+
+/** How the endpoint gets onto one HTTP framework. Made before Nest adds its body parsers. */
+export interface Platform {
+  /** Called after the app's own middleware is in place, so that it runs first. */
+  mount(path: string, handle: (call: PlatformCall) => Promise<void>): void;
+}

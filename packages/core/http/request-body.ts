@@ -1,0 +1,65 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Readable, Transform } from 'node:stream';
+import { createBrotliDecompress, createGunzip, createInflate } from 'node:zlib';
+import contentType from 'content-type';
+import getRawBody from 'raw-body';
+import {
+  describeLimit,
+  invalidRequest,
+  McpErrorCode,
+  Refusal,
+  type McpLimits,
+} from '../../protocol/index.js';
+
+/** The bytes of a POST, or why they were refused. A refusal waits its turn behind the gates. */
+export type RequestBody = Buffer | Refusal;
+
+const DECODERS = new Map<string, () => Transform>([
+  ['gzip', createGunzip],
+  ['deflate', createInflate],
+  ['br', createBrotliDecompress],
+]);
+
+/** Reads no further than the limit, which counts decompressed bytes. Never rejects. */
+export async function readBody(
+  stream: Readable,
+  headers: IncomingHttpHeaders,
+  limits: McpLimits,
+): Promise<RequestBody> {
+  if (!isJson(headers['content-type'])) {
+    return invalidRequest('Unsupported media type: Content-Type must be application/json', 415);
+  }
+  const encoding = headers['content-encoding']?.toLowerCase() ?? 'identity';
+  const decoder = DECODERS.get(encoding)?.();
+  if (!decoder && encoding !== 'identity') {
+    return invalidRequest('Unsupported Content-Encoding: use gzip, deflate, br or none', 415);
+  }
+  const limit = limits.bodyBytes;
+  if (Number(headers['content-length']) > limit) return tooLarge(limits);
+  // A pipe passes on no error, and the read would wait for ever on a client that has gone.
+  if (decoder) stream.once('error', (error) => decoder.destroy(error)).pipe(decoder);
+  try {
+    return await getRawBody(decoder ?? stream, { limit });
+  } catch (error) {
+    decoder?.destroy();
+    if ((error as { status?: number }).status === 413) return tooLarge(limits);
+    return new Refusal(
+      400,
+      McpErrorCode.ParseError,
+      'Parse error: the body cannot be read or decoded',
+    );
+  }
+}
+
+function tooLarge(limits: McpLimits): Refusal {
+  return invalidRequest(`The body has more bytes than ${describeLimit(limits, 'bodyBytes')}`, 413);
+}
+
+function isJson(header: string | undefined): boolean {
+  if (header === 'application/json') return true;
+  try {
+    return contentType.parse(header ?? '').type === 'application/json';
+  } catch {
+    return false;
+  }
+}

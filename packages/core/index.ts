@@ -1,0 +1,126 @@
+export { McpModule } from './module/mcp.module.js';
+export type { McpModuleOptions } from './module/module-options.js';
+
+// Declaring handlers
+export {
+  McpPrompt,
+  McpResource,
+  McpResourceTemplate,
+  McpTool,
+} from './decorators/handler.decorators.js';
+export {
+  McpArg,
+  McpArgs,
+  McpCtx,
+  type McpArgOptions,
+  type McpCompletion,
+} from './decorators/parameter.decorators.js';
+export type {
+  DeclaredType,
+  JsonSchema,
+  McpLimits,
+  McpPromptOptions,
+  McpResourceOptions,
+  McpResourceTemplateOptions,
+  McpToolOptions,
+} from '../protocol/index.js';
+
+// Inside a handler
+export {
+  audio,
+  embeddedResource,
+  image,
+  McpContext,
+  McpErrorCode,
+  McpPromptContext,
+  McpProtocolError,
+  McpResourceContext,
+  McpToolContext,
+  McpToolError,
+  resourceLink,
+  text,
+  type McpClient,
+  type McpPlatformRequest,
+  type McpPrincipal,
+} from '../protocol/index.js';
+
+// Guards
+export { McpExecutionContext } from './enhancers/execution-context.js';
+export {
+  allow,
+  deny,
+  type DenialDetails,
+  type GuardDecision,
+  type GuardDenial,
+  type McpGuard,
+} from '../protocol/index.js';
+
+// Extending the server
+export { McpMetadata, type McpDecorator } from './decorators/metadata.js';
+export { RequiresModule } from './decorators/requires-module.decorator.js';
+export type { McpScoped } from './discovery/components.js';
+export {
+  McpContributor,
+  type McpContribution,
+  type McpMethodContribution,
+  type McpRegistry,
+} from './seams/contributor.js';
+export {
+  McpCustomizer,
+  type McpCustomizableHandler,
+  type McpDeclaredHandler,
+  type McpParameter,
+} from './seams/customizer.js';
+export { McpRequestInterceptor } from './seams/request-interceptor.js';
+export { McpSchemaSource } from './seams/schema-source.js';
+export type { McpSeamOptions } from './seams/seam.js';
+export {
+  McpForbiddenError,
+  McpMaskedError,
+  McpValidationError,
+  misspelledNames,
+  type Awaitable,
+  type HandlerKind,
+  type McpCall,
+  type McpCallInterceptor,
+  type McpDescriptor,
+  type McpHandlerInfo,
+  type McpRequest,
+  type McpResult,
+  type McpRevision,
+  type McpRevisionRange,
+  type McpSchema,
+  type McpSchemaDeclaration,
+  type McpSchemaTools,
+  type ParseResult,
+  type RequestId,
+  type Stratum,
+  type Violation,
+} from '../protocol/index.js';
+
+// The protocol's own shapes
+export type {
+  Annotations,
+  AudioContent,
+  CacheScope,
+  CallToolResult,
+  ClientCapabilities,
+  ContentBlock,
+  EmbeddedResource,
+  GetPromptResult,
+  Icon,
+  ImageContent,
+  LogLevel,
+  Meta,
+  Prompt,
+  PromptMessage,
+  ReadResourceResult,
+  Resource,
+  ResourceContents,
+  ResourceLink,
+  ResourceTemplate,
+  ServerCapabilities,
+  TextContent,
+  Tool,
+  ToolAnnotations,
+} from '../protocol/index.js';

@@ -1,0 +1,40 @@
+import { ConfigurableModuleBuilder, Global, Module, type DynamicModule } from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
+import { Components } from '../discovery/components.js';
+import { HandlerScanner } from '../discovery/handler-scanner.js';
+import { Enhancers } from '../enhancers/enhancers.js';
+import { HttpEndpoint } from '../http/http-endpoint.js';
+import { HttpMount } from '../http/http-mount.js';
+import { McpServer } from '../server/mcp-server.js';
+import type { McpModuleOptions } from './module-options.js';
+import { MCP_SETTINGS, toSettings } from './settings.js';
+
+const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
+  new ConfigurableModuleBuilder<McpModuleOptions>({ moduleName: 'Mcp' })
+    .setClassMethodName('forRoot')
+    .setFactoryMethodName('createMcpOptions')
+    .build();
+
+/** Serves the app's decorated methods over MCP. Import it once, with `forRoot()` or `forRootAsync()`. */
+@Global()
+@Module({
+  imports: [DiscoveryModule],
+  providers: [
+    {
+      provide: MCP_SETTINGS,
+      useFactory: toSettings,
+      inject: [{ token: MODULE_OPTIONS_TOKEN, optional: true }],
+    },
+    Components,
+    Enhancers,
+    HandlerScanner,
+    McpServer,
+    HttpEndpoint,
+    HttpMount,
+  ],
+})
+export class McpModule extends ConfigurableModuleClass {
+  static override forRoot(options: McpModuleOptions = {}): DynamicModule {
+    return super.forRoot(options);
+  }
+}

@@ -1,0 +1,50 @@
+import type { CanActivate, NestInterceptor, PipeTransform, Type } from '@nestjs/common';
+import type { McpLimits, McpPlatformRequest, McpPrincipal } from '../../protocol/index.js';
+
+/** Options of `McpModule`. None is needed. */
+export interface McpModuleOptions {
+  /** The server's name, as clients show it. Default `nest-mcp-server`. */
+  readonly name?: string;
+  /** Default `0.0.0`. */
+  readonly version?: string;
+  /** A name for people to read. */
+  readonly title?: string;
+  /** Tells the model how to use this server as a whole. */
+  readonly instructions?: string;
+  /** Where the endpoint is, under the app's global prefix. Default `mcp`. */
+  readonly path?: string;
+  /** Origins whose pages may call, such as `https://app.example.com`. Loopback always may. */
+  readonly allowedOrigins?: readonly string[];
+  /**
+   * Keys for the state that clients hold, each of 32 characters or more. The first seals and all
+   * open. Default: a random key, which no other replica and no later process has.
+   */
+  readonly secrets?: readonly string[];
+  /** Says who is calling. Default: read from `request.user` by the usual claim names. */
+  readonly principal?: (request: McpPlatformRequest) => Partial<McpPrincipal> | undefined;
+  /** Guards that run once per HTTP request, for every method, and answer with their own status. */
+  readonly endpointGuards?: readonly (Type<CanActivate> | CanActivate)[];
+  /**
+   * Guards that run where the app has bound them, but on calls alone: after validation, with the
+   * arguments as `body`, `params` and `query`. They hide nothing.
+   */
+  readonly callGuards?: readonly (Type<CanActivate> | CanActivate)[];
+  /** Global guards, interceptors and pipes that MCP handlers go without. */
+  readonly skipGlobal?: readonly (Type | CanActivate | NestInterceptor | PipeTransform)[];
+  /** `conceal` answers a denied call as if its handler did not exist. Default `forbid`. */
+  readonly denials?: 'forbid' | 'conceal';
+  /**
+   * Turns an error of the app's own into an `McpToolError`, an `McpProtocolError` or an
+   * `HttpException`. Return nothing to leave it as it is.
+   */
+  readonly mapError?: (error: unknown) => unknown;
+  /** Gives the text for each `${key}` in a decorator's strings, once, at start-up. */
+  readonly placeholders?: (key: string) => string | number | undefined;
+  /** Entries on one page of a list. Default: all, since some clients read only the first page. */
+  readonly pageSize?: number;
+  /** Refuses arguments such as `"42"` for a number, which are otherwise mended. */
+  readonly strictArguments?: boolean;
+  /** Checks each tool's result against its `output`, and masks one that does not fit. */
+  readonly validateOutput?: boolean;
+  readonly limits?: Partial<McpLimits>;
+}

@@ -1,0 +1,57 @@
+import type { Type } from '@nestjs/common';
+import type {
+  Awaitable,
+  McpCall,
+  McpCallInterceptor,
+  McpGuard,
+  McpHandlerInfo,
+  Meta,
+  Stratum,
+} from '../../protocol/index.js';
+import type { MethodFunction } from '../decorators/metadata.js';
+import type { McpScoped } from '../discovery/components.js';
+import { defineSeam, joinSeam, type McpSeamOptions, type Seam } from './seam.js';
+
+/** A parameter of a handler's method. */
+export interface McpParameter {
+  readonly index: number;
+  /** The reflected type. */
+  readonly type: unknown;
+}
+
+/** A handler as it was declared. */
+export interface McpDeclaredHandler extends McpHandlerInfo {
+  /** The class of the method, or of the contributor. */
+  readonly provider: Type;
+  /** Undefined for a contributed handler. Nest's `Reflector` reads its `SetMetadata` values. */
+  readonly method: MethodFunction | undefined;
+  readonly parameters: readonly McpParameter[];
+  /** What `McpMetadata(key, value)` put on the class and then on the method. */
+  metadata<T>(key: string | symbol): T[];
+}
+
+/** A handler while it can still be changed. Its name, URI and schemas cannot. */
+export interface McpCustomizableHandler extends McpDeclaredHandler {
+  /** Wraps every call, at a fixed place in the chain. */
+  intercept(stratum: Stratum, interceptor: McpCallInterceptor): void;
+  /** Adds to the check that decides both who sees the handler and who may call it. */
+  guard(guard: McpGuard): void;
+  /** Supplies a parameter that nothing else does. */
+  resolveParameter(index: number, resolver: (call: McpCall) => unknown): void;
+  /** Changes what clients are told. `_meta` is copied, and merged key by key. */
+  describe(changes: { title?: string; description?: string; _meta?: Meta }): void;
+  /** Finds or makes an instance of a class, as the handler's own module would. */
+  inject<T>(type: Type<T>): Promise<McpScoped<T>>;
+}
+
+/** Is shown each handler once, at start-up. */
+export interface McpCustomizer {
+  customize(handler: McpCustomizableHandler): Awaitable<void>;
+}
+
+export const CUSTOMIZER: Seam<McpCustomizer> = defineSeam('customizer', 'customize');
+
+/** Marks a provider that adds guards, interceptors or metadata to handlers. */
+export function McpCustomizer(options?: McpSeamOptions): ClassDecorator {
+  return joinSeam(CUSTOMIZER, options);
+}

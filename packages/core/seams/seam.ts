@@ -1,0 +1,21 @@
+import { applyDecorators, Injectable, SetMetadata } from '@nestjs/common';
+
+/** Options of every seam's decorator. */
+export interface McpSeamOptions {
+  /** Lower runs first, or further out. Default 0. Equals keep the order of discovery. */
+  readonly order?: number;
+}
+
+/** One kind of extension: the providers that carry its key and have its method. */
+export interface Seam<T> {
+  readonly key: symbol;
+  readonly method: keyof T & string;
+}
+
+export function defineSeam<T>(name: string, method: keyof T & string): Seam<T> {
+  return { key: Symbol.for(`nestjs-mcp-modules:${name}`), method };
+}
+
+export function joinSeam<T>(seam: Seam<T>, { order = 0 }: McpSeamOptions = {}): ClassDecorator {
+  return applyDecorators(Injectable(), SetMetadata(seam.key, order));
+}

@@ -1,0 +1,55 @@
+import { isJsonObject } from '../messages/json.js';
+
+/** Who is calling. Issuer, tenant and id together are the identity. */
+export interface McpPrincipal {
+  /** Absent if the app's user has none. Such a caller cannot be given state or tasks. */
+  readonly id?: string;
+  readonly issuer?: string;
+  readonly tenant?: string;
+  readonly scopes: readonly string[];
+  readonly roles: readonly string[];
+  /** The user object as the app's authentication left it. */
+  readonly claims: Readonly<Record<string, unknown>>;
+}
+
+/** Reads a principal from the claim names that common identity providers use. */
+export function principalFromUser(user: unknown): McpPrincipal | undefined {
+  if (!user) return undefined;
+  const claims = isJsonObject(user) ? user : {};
+  return {
+    id: toId(claims.sub ?? claims.id),
+    issuer: toId(claims.iss),
+    tenant: toId(claims.tenantId ?? claims.tid),
+    scopes: toNames(claims.scope ?? claims.scp ?? claims.scopes, (text) => text.split(' ')),
+    // A role's name may hold a space, and "Not Admin" is not "Admin".
+    roles: toNames(claims.roles ?? claims.role, (text) => [text]),
+    claims,
+  };
+}
+
+/**
+ * A key that is equal for two principals exactly when they are one user. Anonymous callers share
+ * the empty key. Throws for a user with no id, since all such users would count as one.
+ */
+export function identityOf(principal: McpPrincipal | undefined): string {
+  if (!principal) return '';
+  if (!principal.id) {
+    throw new Error(
+      'The user has no "sub" or "id" to bind state to. Give McpModule a "principal" option that returns an id.',
+    );
+  }
+  return JSON.stringify([principal.issuer ?? null, principal.tenant ?? null, principal.id]);
+}
+
+function toId(value: unknown): string | undefined {
+  if (value === undefined || value === null) return undefined;
+  // An ObjectId has a text of its own, and a plain object has the same text as every other.
+  const text = (value as { toString?: () => string }).toString?.();
+  return text && !text.startsWith('[object ') ? text : undefined;
+}
+
+function toNames(value: unknown, split: (text: string) => string[]): string[] {
+  const names: unknown = typeof value === 'string' ? split(value) : value;
+  if (!Array.isArray(names)) return [];
+  return names.filter((name): name is string => typeof name === 'string' && name !== '');
+}

@@ -1,0 +1,76 @@
+import { McpErrorCode } from '../errors/error-codes.js';
+import { McpForbiddenError, McpProtocolError, quote } from '../errors/errors.js';
+import { Catalogue } from '../handlers/catalogue.js';
+import type { Handler } from '../handlers/handler.js';
+import { callMethods } from '../methods/call-methods.js';
+import { Capabilities, type CapabilityContribution } from '../methods/capabilities.js';
+import { completionMethod } from '../methods/completion-method.js';
+import { lifecycleMethods } from '../methods/lifecycle-methods.js';
+import { listMethods } from '../methods/list-methods.js';
+import { covers, indexMethods, type Method } from '../methods/method-table.js';
+import type { Implementation } from '../model/index.js';
+import { compose, type Step, type Wrapper } from './compose.js';
+import type { IncomingRequest, McpRequest, McpResult } from './incoming-request.js';
+
+/** Everything that start-up has gathered. */
+export interface ServerDefinition {
+  readonly serverInfo: Implementation;
+  readonly instructions?: string;
+  readonly pageSize?: number;
+  readonly handlers: readonly Handler[];
+  readonly methods: readonly Method[];
+  readonly capabilities: readonly CapabilityContribution[];
+  readonly interceptors: readonly Wrapper<McpRequest, McpResult>[];
+  /** Whether something guards the endpoint as a whole. */
+  readonly gated: boolean;
+}
+
+/** Takes a request, already free of its revision, through the request interceptors to its method. */
+export class Dispatcher {
+  readonly catalogue: Catalogue;
+  readonly dispatch: Step<IncomingRequest, McpResult>;
+  private readonly methods: ReadonlyMap<string, Method>;
+  private readonly capabilities: Capabilities;
+
+  constructor(definition: ServerDefinition) {
+    const { handlers, gated, pageSize } = definition;
+    const guarded = handlers.some((each) => each.guards.length + each.callGuards.length > 0);
+    const cacheScope = gated || guarded ? 'private' : 'public';
+    this.catalogue = new Catalogue(handlers);
+    this.capabilities = new Capabilities(this.catalogue, definition.capabilities);
+    this.methods = indexMethods([
+      ...lifecycleMethods({ ...definition, capabilities: this.capabilities, cacheScope }),
+      ...listMethods(this.catalogue, { pageSize, cacheScope }),
+      ...callMethods(this.catalogue, gated),
+      completionMethod(this.catalogue),
+      ...definition.methods,
+    ]);
+    this.dispatch = compose<IncomingRequest, McpResult>(definition.interceptors, (incoming) =>
+      this.runMethod(incoming),
+    );
+  }
+
+  nameParamOf(method: string): string | undefined {
+    return this.methods.get(method)?.nameParam;
+  }
+
+  private async runMethod(incoming: IncomingRequest): Promise<McpResult> {
+    const { revision } = incoming.client;
+    const method = this.methods.get(incoming.method);
+    const offered =
+      method?.source !== undefined || this.capabilities.offers(incoming.method, revision);
+    if (!method || !offered || !covers(method, revision)) {
+      const message = `Method not found: ${quote(incoming.method)}`;
+      throw new McpProtocolError(McpErrorCode.MethodNotFound, message);
+    }
+    try {
+      return await method.handle(incoming);
+    } catch (thrown) {
+      const error = incoming.services.errors.classify(thrown, method.name);
+      if (error instanceof McpForbiddenError && error.denial.details?.unauthenticated) {
+        incoming.setHttpStatus(401);
+      }
+      throw error;
+    }
+  }
+}

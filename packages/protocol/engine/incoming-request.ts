@@ -1,0 +1,61 @@
+import type { McpClient } from '../context/client.js';
+import type { McpPrincipal } from '../context/principal.js';
+import type { RequestId, RequestMessage } from '../messages/json-rpc.js';
+import type { JsonObject } from '../messages/json.js';
+import type { Exchange, McpPlatformRequest } from './exchange.js';
+import type { Services } from './services.js';
+
+/** One JSON-RPC request, the same in every revision. */
+export interface McpRequest {
+  readonly id: RequestId;
+  /** As the client sent it, so possibly a method that does not exist. */
+  readonly method: string;
+  readonly params: Readonly<Record<string, unknown>>;
+  readonly client: McpClient;
+  readonly transport: 'http' | 'stdio';
+  /** The Express or Fastify request. Without HTTP, a stand-in that has no headers. */
+  readonly request: McpPlatformRequest;
+  /** The caller as known so far. A handler's own guards may name one later. */
+  readonly principal: McpPrincipal | undefined;
+  /** Sets the status and headers of the HTTP reply, unless it has begun. */
+  setHttpStatus(status: number, headers?: Readonly<Record<string, string>>): void;
+}
+
+/** A JSON-RPC result, before the fields that belong to a revision are added. */
+export type McpResult = object;
+
+export class IncomingRequest implements McpRequest {
+  readonly id: RequestId;
+  readonly method: string;
+  readonly params: JsonObject;
+
+  /** @param batched Whether other messages came on the same platform request. */
+  constructor(
+    message: RequestMessage,
+    readonly client: McpClient,
+    readonly exchange: Exchange,
+    readonly services: Services,
+    readonly batched: boolean,
+  ) {
+    this.id = message.id;
+    this.method = message.method;
+    this.params = message.params;
+  }
+
+  get transport(): 'http' | 'stdio' {
+    return this.exchange.transport;
+  }
+
+  get request(): McpPlatformRequest {
+    return this.exchange.request;
+  }
+
+  get principal(): McpPrincipal | undefined {
+    return this.services.principalOf(this.request);
+  }
+
+  setHttpStatus(status: number, headers: Readonly<Record<string, string>> = {}): void {
+    this.exchange.status = status;
+    for (const [name, value] of Object.entries(headers)) this.exchange.setHeader(name, value);
+  }
+}

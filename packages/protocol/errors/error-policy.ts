@@ -1,0 +1,43 @@
+import { randomUUID } from 'node:crypto';
+import { inspect } from 'node:util';
+import { McpMaskedError, McpProtocolError, McpToolError, McpValidationError } from './errors.js';
+
+/** The errors whose message a client may read. */
+export type KnownError = McpProtocolError | McpToolError | McpValidationError;
+
+export interface EngineLogger {
+  warn(message: string): void;
+  error(message: string, detail?: string): void;
+}
+
+/** Decides what a client learns of an error: known ones pass, all others are logged and masked. */
+export class ErrorPolicy {
+  constructor(
+    private readonly logger: EngineLogger,
+    private readonly translate: (error: unknown) => unknown,
+  ) {}
+
+  classify(error: unknown, source: string): KnownError {
+    if (isKnown(error)) return error;
+    try {
+      const translated = this.translate(error);
+      return isKnown(translated) ? translated : this.mask(error, source);
+    } catch (failure) {
+      return this.mask(new AggregateError([error, failure], 'mapError threw'), source);
+    }
+  }
+
+  mask(error: unknown, source: string): McpMaskedError {
+    const errorId = randomUUID();
+    this.logger.error(`${source} failed (error id ${errorId})`, inspect(error, { depth: 4 }));
+    return new McpMaskedError(errorId, error);
+  }
+}
+
+function isKnown(error: unknown): error is KnownError {
+  return (
+    error instanceof McpProtocolError ||
+    error instanceof McpToolError ||
+    error instanceof McpValidationError
+  );
+}

@@ -1,0 +1,88 @@
+import type { GuardDenial } from '../guards/guard.js';
+import type { Violation } from '../schemas/index.js';
+import { McpErrorCode } from './error-codes.js';
+
+/** Answers the request with exactly this JSON-RPC error. The client sees the message and data. */
+export class McpProtocolError extends Error {
+  override readonly name: string = 'McpProtocolError';
+
+  constructor(
+    readonly code: number,
+    message: string,
+    readonly data?: unknown,
+  ) {
+    super(message);
+  }
+}
+
+/** A failure that the model should read: `isError` from a tool, -32602 from any other handler. */
+export class McpToolError extends Error {
+  override readonly name: string = 'McpToolError';
+  readonly details?: unknown;
+
+  constructor(message: string, options: { details?: unknown; cause?: unknown } = {}) {
+    super(message, options.cause === undefined ? undefined : { cause: options.cause });
+    this.details = options.details;
+  }
+}
+
+/** Invalid arguments. Paths start at the argument's name, and messages must not quote a value. */
+export class McpValidationError extends Error {
+  override readonly name: string = 'McpValidationError';
+
+  constructor(readonly violations: readonly Violation[]) {
+    super('Invalid params');
+  }
+}
+
+/** A guard's denial on its way to the client. Only the reason is sent. */
+export class McpForbiddenError extends McpProtocolError {
+  override readonly name: string = 'McpForbiddenError';
+
+  constructor(readonly denial: GuardDenial) {
+    super(McpErrorCode.Forbidden, `Forbidden: ${denial.reason}`);
+  }
+}
+
+/** A denial by the check that also hides the handler: the only kind that can be concealed. */
+export class HiddenHandlerError extends McpForbiddenError {}
+
+/** Stands in for an unexpected error, which is logged under `errorId` and kept as `cause`. */
+export class McpMaskedError extends McpProtocolError {
+  override readonly name: string = 'McpMaskedError';
+
+  constructor(
+    readonly errorId: string,
+    override readonly cause: unknown,
+  ) {
+    super(McpErrorCode.InternalError, `Internal error (error id ${errorId})`);
+  }
+}
+
+/** What was asked for is not there. From a resource, it is the protocol's "not found". */
+export class NotFoundError extends McpToolError {}
+
+/** A request turned away before its method ran, with the status that HTTP gives it. */
+export class Refusal extends McpProtocolError {
+  constructor(
+    readonly status: number,
+    code: number,
+    message: string,
+    data?: unknown,
+  ) {
+    super(code, message, data);
+  }
+}
+
+export function invalidParams(message: string): McpProtocolError {
+  return new McpProtocolError(McpErrorCode.InvalidParams, message);
+}
+
+export function invalidRequest(message: string, status = 400): Refusal {
+  return new Refusal(status, McpErrorCode.InvalidRequest, message);
+}
+
+/** Quotes a name that a client chose, cut short and with control characters escaped. */
+export function quote(name: string): string {
+  return JSON.stringify(name.length > 128 ? `${name.slice(0, 128)}…` : name);
+}

@@ -1,0 +1,79 @@
+import type { JsonSchema } from '../schemas/index.js';
+import { UriTemplate } from '../uri-templates/index.js';
+import { requiredOf, type AnyHandlerOptions } from './descriptors.js';
+import type { HandlerKind } from './handler.js';
+
+const COMMON = ['name', 'title', 'description', 'icons', 'meta'];
+const CONTENT = [...COMMON, 'mimeType', 'content', 'annotations', 'ttlMs', 'cacheScope'];
+const KNOWN_OPTIONS: Record<HandlerKind, readonly string[]> = {
+  tool: [...COMMON, 'output', 'annotations'],
+  prompt: COMMON,
+  resource: [...CONTENT, 'uri'],
+  resourceTemplate: [...CONTENT, 'uriTemplate'],
+};
+
+/** Throws on a declaration that cannot be served. Returns warnings about one that some clients refuse. */
+export function checkDeclaration(
+  kind: HandlerKind,
+  options: AnyHandlerOptions & { name: string },
+  input: JsonSchema,
+): string[] {
+  checkOptionNames(options, KNOWN_OPTIONS[kind]);
+  checkInputRoot(input);
+  if (!options.name) throw new Error('the name is empty');
+  if (kind === 'tool') return checkToolName(options.name);
+  if (kind !== 'prompt') checkResource(kind, options, input);
+  return [];
+}
+
+/** A misspelt option would otherwise be ignored, and some of them protect something. */
+export function checkOptionNames(options: object, known: readonly string[]): void {
+  const unknown = Object.keys(options).find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw new Error(`"${unknown}" is not an option. The options are: ${known.join(', ')}`);
+  }
+}
+
+function checkInputRoot(input: JsonSchema): void {
+  if (input.type !== 'object') {
+    throw new Error(
+      'the schema of the arguments must have type "object" at its root. Put a union or any other type under a named property',
+    );
+  }
+}
+
+function checkToolName(name: string): string[] {
+  if (!/^[\w.-]{1,128}$/.test(name)) {
+    throw new Error(
+      `"${name}" is not a legal tool name. Give a "name" of 1 to 128 letters, digits, "_", "-" or "."`,
+    );
+  }
+  return name.includes('.') || name.length > 64
+    ? [`some clients refuse the tool name "${name}": keep to 64 characters, with no dot`]
+    : [];
+}
+
+function checkResource(kind: HandlerKind, options: AnyHandlerOptions, input: JsonSchema): void {
+  const { ttlMs = 0, cacheScope = 'private', content = 'text' } = options;
+  if (!Number.isSafeInteger(ttlMs) || ttlMs < 0) {
+    throw new Error('"ttlMs" must be a whole number, 0 or more');
+  }
+  if (!['public', 'private'].includes(cacheScope)) {
+    throw new Error('"cacheScope" must be "public" or "private"');
+  }
+  if (!['text', 'blob'].includes(content)) throw new Error('"content" must be "text" or "blob"');
+
+  const option = kind === 'resource' ? 'uri' : 'uriTemplate';
+  const address = options[option] ?? '';
+  if (!/^[a-z][a-z\d+.-]*:/i.test(address)) {
+    throw new Error(`"${option}" must begin with a scheme, as in "orders://recent"`);
+  }
+  if (kind === 'resource' && /[{}]/.test(address)) {
+    throw new Error(`the URI "${address}" has a variable. Declare it as a resource template`);
+  }
+  const variables = kind === 'resource' ? [] : new UriTemplate(address).variables;
+  const orphan = requiredOf(input).find((name) => !variables.some((each) => each.name === name));
+  if (orphan !== undefined) {
+    throw new Error(`"${address}" has no variable for the argument "${orphan}"`);
+  }
+}

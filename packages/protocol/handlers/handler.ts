@@ -1,0 +1,89 @@
+import type { Awaitable } from '../awaitable.js';
+import type { McpContext } from '../context/context.js';
+import type { HandlerContext } from '../context/handler-context.js';
+import type { McpRequest, McpResult } from '../engine/incoming-request.js';
+import type { McpGuard } from '../guards/guard.js';
+import type { CacheScope, Prompt, Resource, ResourceTemplate, Tool } from '../model/index.js';
+import type { McpSchema } from '../schemas/index.js';
+
+/** What clients are told of a handler, by its kind. */
+export interface McpDescriptors {
+  tool: Tool;
+  prompt: Prompt;
+  resource: Resource;
+  resourceTemplate: ResourceTemplate;
+}
+
+/** The four kinds of handler. */
+export type HandlerKind = keyof McpDescriptors;
+
+/** The entry of a handler in its list. */
+export type McpDescriptor = McpDescriptors[HandlerKind];
+
+/** Outermost first. Guards run between `audit` and `validation`. */
+export const STRATA = ['correlation', 'observation', 'audit', 'validation', 'invocation'] as const;
+
+/** A named place in the chain of a call. */
+export type Stratum = (typeof STRATA)[number];
+
+/** A handler as other modules see it. */
+export interface McpHandlerInfo {
+  readonly kind: HandlerKind;
+  /** Unique within its kind: the name of a tool or prompt, else the URI or URI template. */
+  readonly key: string;
+  readonly name: string;
+  readonly descriptor: Readonly<McpDescriptor>;
+  /** Where it was declared, as `Class.method`. */
+  readonly source: string;
+}
+
+/** One call on its way through a handler's chain. */
+export interface McpCall {
+  readonly handler: McpHandlerInfo;
+  readonly context: McpContext;
+  readonly request: McpRequest;
+  /** As the client sent them. */
+  readonly rawArguments: Readonly<Record<string, unknown>>;
+  /** What the method will get. Undefined until the schema has accepted the raw ones. */
+  readonly arguments: unknown;
+}
+
+/** Wraps the rest of a call. `next()` gives the protocol result, or rejects with the error. */
+export type McpCallInterceptor = (
+  call: McpCall,
+  next: () => Promise<McpResult>,
+) => Awaitable<McpResult>;
+
+export interface Call extends McpCall {
+  readonly context: HandlerContext;
+  arguments: unknown;
+}
+
+export type Completer = (
+  value: string,
+  otherArguments: Readonly<Record<string, string>>,
+  context: HandlerContext,
+) => Awaitable<readonly string[]>;
+
+/** All that is known of a handler before its chain is put together. */
+export interface HandlerSpec extends McpHandlerInfo {
+  /** Begins the `field` of each violation. */
+  readonly methodName: string;
+  readonly input: McpSchema;
+  /** Present if results are to be checked against it. */
+  readonly checkedOutput?: McpSchema;
+  readonly guards: readonly McpGuard[];
+  /** Run on calls alone, after validation. */
+  readonly callGuards: readonly McpGuard[];
+  readonly interceptors: Readonly<Record<Stratum, readonly McpCallInterceptor[]>>;
+  readonly completers: ReadonlyMap<string, Completer>;
+  readonly content?: 'text' | 'blob';
+  readonly ttlMs?: number;
+  readonly cacheScope?: CacheScope;
+  invoke(call: Call): Promise<unknown>;
+}
+
+/** The one record that stands for a tool, prompt, resource or resource template. */
+export interface Handler extends HandlerSpec {
+  run(call: Call): Promise<McpResult>;
+}

@@ -1,0 +1,77 @@
+import { McpErrorCode } from '../errors/error-codes.js';
+import { invalidRequest, Refusal } from '../errors/errors.js';
+import { isJsonObject, toJsonText, type JsonObject } from './json.js';
+
+export type RequestId = string | number;
+
+export interface RequestMessage {
+  readonly type: 'request';
+  readonly id: RequestId;
+  readonly method: string;
+  readonly params: JsonObject;
+}
+
+export interface NotificationMessage {
+  readonly type: 'notification';
+  readonly method: string;
+  readonly params: JsonObject;
+}
+
+export interface ResponseMessage {
+  readonly type: 'response';
+  readonly id: RequestId | undefined;
+  readonly result?: unknown;
+  readonly error?: unknown;
+}
+
+export type Message = RequestMessage | NotificationMessage | ResponseMessage;
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+export function parseJson(bytes: Uint8Array): unknown {
+  try {
+    return JSON.parse(utf8.decode(bytes));
+  } catch {
+    // The parser's own message quotes the input.
+    throw new Refusal(400, McpErrorCode.ParseError, 'Parse error: the message is not UTF-8 JSON');
+  }
+}
+
+export function isRequestId(value: unknown): value is RequestId {
+  return typeof value === 'string' || Number.isSafeInteger(value);
+}
+
+/** The id to echo, read before anything else is known to be right. */
+export function readId(value: unknown): RequestId | undefined {
+  return isJsonObject(value) && isRequestId(value.id) ? value.id : undefined;
+}
+
+export function readMessage(value: unknown): Message {
+  if (!isJsonObject(value)) throw invalidRequest('Invalid request: a message must be an object');
+  if (value.jsonrpc !== '2.0') throw invalidRequest('Invalid request: "jsonrpc" must be "2.0"');
+  const { id, method } = value;
+  if (method === undefined && ('result' in value || 'error' in value)) {
+    return { type: 'response', id: readId(value), result: value.result, error: value.error };
+  }
+  if (typeof method !== 'string') {
+    throw invalidRequest('Invalid request: "method" must be a string');
+  }
+  const params = value.params ?? {};
+  if (!isJsonObject(params)) throw invalidRequest('Invalid request: "params" must be an object');
+  if (id === undefined) return { type: 'notification', method, params };
+  if (!isRequestId(id)) {
+    throw invalidRequest('Invalid request: "id" must be a string or a safe integer');
+  }
+  return { type: 'request', id, method, params };
+}
+
+export function encodeResponse(id: RequestId, resultJson: string): string {
+  return `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${resultJson}}`;
+}
+
+export function encodeError(
+  id: RequestId | undefined,
+  { code, message, data }: { code: number; message: string; data?: unknown },
+): string {
+  return toJsonText({ jsonrpc: '2.0', id: id ?? null, error: { code, message, data } });
+}

@@ -1,0 +1,77 @@
+import type { Catalogue } from '../handlers/catalogue.js';
+import { isJsonObject, type JsonObject } from '../messages/json.js';
+import type { ServerCapabilities } from '../model/index.js';
+import { LEGACY_REVISIONS, MODERN_REVISION } from '../revisions/revisions.js';
+import { covers, type McpRevisionRange } from './method-table.js';
+
+export interface CapabilityContribution extends McpRevisionRange {
+  readonly source: string;
+  readonly capabilities: ServerCapabilities;
+}
+
+/** What the server advertises in each revision. Two parties that disagree stop the boot. */
+export class Capabilities {
+  private readonly byRevision = new Map<string, JsonObject>();
+
+  constructor(catalogue: Catalogue, contributions: readonly CapabilityContribution[]) {
+    const all = [
+      { source: 'McpModule', capabilities: ownCapabilities(catalogue) },
+      ...contributions,
+    ];
+    for (const revision of [MODERN_REVISION, ...LEGACY_REVISIONS]) {
+      const merged: JsonObject = {};
+      const owners = new Map<string, string>();
+      for (const each of all.filter((contribution) => covers(contribution, revision))) {
+        merge(merged, { ...each.capabilities }, '', each.source, owners);
+      }
+      this.byRevision.set(revision, merged);
+    }
+  }
+
+  of(revision: string): ServerCapabilities {
+    return this.byRevision.get(revision) ?? {};
+  }
+
+  /** Whether the feature that a method belongs to is advertised. */
+  offers(method: string, revision: string): boolean {
+    const { prompts, resources, completions } = this.of(revision);
+    if (method.startsWith('prompts/')) return prompts !== undefined;
+    if (method.startsWith('resources/')) return resources !== undefined;
+    return method !== 'completion/complete' || completions !== undefined;
+  }
+}
+
+function ownCapabilities(catalogue: Catalogue): ServerCapabilities {
+  const prompts = catalogue.list('prompt').length > 0;
+  const templates = catalogue.list('resourceTemplate').length > 0;
+  const resources = templates || catalogue.list('resource').length > 0;
+  return {
+    // Always, so that an app with no tool yet gives an empty list rather than an error.
+    tools: {},
+    ...(prompts && { prompts: {} }),
+    ...(resources && { resources: {} }),
+    ...((prompts || templates) && { completions: {} }),
+  };
+}
+
+function merge(
+  target: JsonObject,
+  addition: JsonObject,
+  parentPath: string,
+  source: string,
+  owners: Map<string, string>,
+): void {
+  for (const [key, value] of Object.entries(addition)) {
+    const path = parentPath ? `${parentPath}.${key}` : key;
+    const existing = target[key];
+    // An extension has one owner. Other objects only group capabilities.
+    const groups = isJsonObject(value) && parentPath !== 'extensions';
+    if (existing !== undefined && !(groups && isJsonObject(existing))) {
+      const owner = owners.get(path) ?? source;
+      throw new Error(`${owner} and ${source} both declare the capability "${path}".`);
+    }
+    owners.set(path, source);
+    if (groups) merge((target[key] ??= {}) as JsonObject, value, path, source, owners);
+    else target[key] = value;
+  }
+}

@@ -1,0 +1,62 @@
+import type { HandlerContext } from '../context/handler-context.js';
+import { McpErrorCode } from '../errors/error-codes.js';
+import {
+  McpMaskedError,
+  McpProtocolError,
+  McpValidationError,
+  NotFoundError,
+} from '../errors/errors.js';
+import { describeLimit } from '../limits.js';
+import { toJsonValue } from '../messages/json.js';
+import { text, type CallToolResult } from '../model/index.js';
+import { formatPath, type Violation } from '../schemas/index.js';
+import { declaresOutput, withDetailsAsText } from './tool-result.js';
+
+/** Gives a failed call its wire form: returns a tool's `isError` result, or throws a JSON-RPC error. */
+export function toErrorResult(thrown: unknown, context: HandlerContext): CallToolResult {
+  const { handler } = context;
+  const error = context.incoming.services.errors.classify(thrown, handler.source);
+  const isTool = handler.kind === 'tool';
+
+  if (error instanceof McpProtocolError) {
+    if (isTool && error instanceof McpMaskedError) return failure(error.message);
+    throw error;
+  }
+  if (error instanceof McpValidationError) {
+    const entries = listViolations(error.violations, context);
+    if (!isTool) throw new McpProtocolError(McpErrorCode.InvalidParams, error.message, entries);
+    return failure(entries.map(({ field, message }) => `${field}: ${message}`).join(', '));
+  }
+  if (error instanceof NotFoundError && !isTool && handler.kind !== 'prompt') {
+    throw new McpProtocolError(McpErrorCode.ResourceNotFound, error.message, { uri: context.uri });
+  }
+  if (!isTool) throw new McpProtocolError(McpErrorCode.InvalidParams, error.message, error.details);
+  if (error.details === undefined) return failure(error.message);
+
+  const structuredContent = toJsonValue(error.details);
+  const result = withDetailsAsText({ ...failure(error.message), structuredContent });
+  return declaresOutput(handler) ? result : { ...result, structuredContent };
+}
+
+function failure(message: string): CallToolResult {
+  return { content: [text(message)], isError: true };
+}
+
+function listViolations(
+  violations: readonly Violation[],
+  { handler, incoming }: HandlerContext,
+): { field: string; message: string }[] {
+  const { limits } = incoming.services;
+  const entries = new Map<string, { field: string; message: string }>();
+  for (const { path, message } of violations) {
+    const inner = formatPath(path);
+    const field = inner ? `${handler.methodName}.${inner}` : handler.methodName;
+    const key = `${field}\n${message}`;
+    if (entries.size === limits.violations && !entries.has(key)) {
+      const more = `has more violations than ${describeLimit(limits, 'violations')}`;
+      return [...entries.values(), { field: handler.methodName, message: more }];
+    }
+    entries.set(key, { field, message });
+  }
+  return [...entries.values()];
+}

@@ -1,0 +1,56 @@
+import type { HandlerSpec, McpHandlerInfo } from '../handlers/handler.js';
+import { toJsonText, toJsonValue } from '../messages/json.js';
+import { text, type CallToolResult, type ContentBlock, type Tool } from '../model/index.js';
+import { formatPath, type McpSchema } from '../schemas/index.js';
+import { formOf } from './value-form.js';
+
+export function declaresOutput(handler: McpHandlerInfo): boolean {
+  return (handler.descriptor as Tool).outputSchema !== undefined;
+}
+
+export async function toToolResult(handler: HandlerSpec, value: unknown): Promise<CallToolResult> {
+  const result = convert(handler, value);
+  if (result.isError) return declaresOutput(handler) ? withDetailsAsText(result) : result;
+  if (handler.checkedOutput) await checkOutput(handler.checkedOutput, result.structuredContent);
+  return result;
+}
+
+/** 1.x clients hold even an error's `structuredContent` against the output schema. */
+export function withDetailsAsText(result: CallToolResult): CallToolResult {
+  const { structuredContent, ...rest } = result;
+  if (structuredContent === undefined) return result;
+  const details = JSON.stringify(structuredContent);
+  const repeated = rest.content.some((block) => block.type === 'text' && block.text === details);
+  return repeated ? rest : { ...rest, content: [...rest.content, text(details)] };
+}
+
+function convert(handler: HandlerSpec, value: unknown): CallToolResult {
+  switch (formOf(value, 'tool', declaresOutput(handler))) {
+    case 'nothing':
+      return { content: [] };
+    case 'text':
+      return { content: [text(value as string)] };
+    case 'bytes':
+      throw new TypeError(
+        'A tool cannot return bare bytes. Wrap them in image(), audio() or embeddedResource().',
+      );
+    case 'result':
+      return toJsonValue(value as CallToolResult);
+    case 'parts':
+      return { content: toJsonValue([value].flat() as ContentBlock[]) };
+    case 'data': {
+      // One serialisation feeds both forms, so neither can hold what the other leaves out.
+      const json = toJsonText(value);
+      return { content: [text(json)], structuredContent: JSON.parse(json) };
+    }
+  }
+}
+
+async function checkOutput(schema: McpSchema, value: unknown): Promise<void> {
+  const { violations } = await schema.parse(value);
+  if (!violations) return;
+  const list = violations.map(
+    ({ path, message }) => `${formatPath(['result', ...path])}: ${message}`,
+  );
+  throw new Error(`The result breaks the tool's output schema. ${list.join(', ')}`);
+}

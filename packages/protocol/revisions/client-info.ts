@@ -1,0 +1,13 @@
+import type { McpClient } from '../context/client.js';
+import { isJsonObject } from '../messages/json.js';
+
+const MAX_LENGTH = 128;
+
+/** A client's name and version, cut short since they go into logs and session ids. */
+export function readClientInfo(info: unknown): Pick<McpClient, 'name' | 'version'> {
+  return isJsonObject(info) ? { name: shorten(info.name), version: shorten(info.version) } : {};
+}
+
+function shorten(value: unknown): string | undefined {
+  return typeof value === 'string' ? value.slice(0, MAX_LENGTH) : undefined;
+}

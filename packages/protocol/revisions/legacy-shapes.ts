@@ -1,0 +1,70 @@
+import type { McpDescriptor } from '../handlers/handler.js';
+import { isJsonObject } from '../messages/json.js';
+import {
+  text,
+  type CallToolResult,
+  type ContentBlock,
+  type GetPromptResult,
+  type Tool,
+} from '../model/index.js';
+import { wrapOutputSchema, type JsonSchema } from '../schemas/index.js';
+import { OLDEST_REVISION } from './revisions.js';
+
+// Only what an older client would choke on is rewritten. Fields that it does not know, it skips.
+
+export function legacyDescriptor(descriptor: McpDescriptor): McpDescriptor {
+  if (!('inputSchema' in descriptor)) return descriptor;
+  const { inputSchema, outputSchema } = descriptor;
+  return {
+    ...descriptor,
+    inputSchema: withObjectProperties(inputSchema),
+    outputSchema:
+      outputSchema &&
+      withObjectProperties(
+        needsWrapping(descriptor) ? wrapOutputSchema(outputSchema) : outputSchema,
+      ),
+  };
+}
+
+export function legacyToolResult(
+  result: CallToolResult,
+  tool: Tool | undefined,
+  revision: string,
+): CallToolResult {
+  const { structuredContent: value, ...rest } = result;
+  if (value !== undefined && tool && needsWrapping(tool)) {
+    const structuredContent = { result: value };
+    return { ...rest, content: [text(JSON.stringify(structuredContent))], structuredContent };
+  }
+  const content = rest.content.map((block) => legacyBlock(block, revision));
+  // No schema promised a structured form here, and the text holds the same value.
+  return isJsonObject(value) ? { ...result, content } : { ...rest, content };
+}
+
+export function legacyPromptResult(result: GetPromptResult, revision: string): GetPromptResult {
+  const messages = result.messages.map((message) => ({
+    ...message,
+    content: legacyBlock(message.content, revision),
+  }));
+  return { ...result, messages };
+}
+
+/** The 2025 revisions know only objects as structured output. */
+function needsWrapping({ outputSchema }: Tool): boolean {
+  return outputSchema !== undefined && outputSchema.type !== 'object';
+}
+
+/** They also refuse `true` and `false` as the schema of a top-level property. */
+function withObjectProperties(schema: JsonSchema): JsonSchema {
+  if (!isJsonObject(schema.properties)) return schema;
+  const properties = Object.entries(schema.properties).map(([name, property]) => {
+    if (typeof property !== 'boolean') return [name, property] as const;
+    return [name, property ? {} : { not: {} }] as const;
+  });
+  return { ...schema, properties: Object.fromEntries(properties) };
+}
+
+function legacyBlock(block: ContentBlock, revision: string): ContentBlock {
+  const unknown = block.type === 'resource_link' && revision === OLDEST_REVISION;
+  return unknown ? text(`${block.name}: ${block.uri}`) : block;
+}

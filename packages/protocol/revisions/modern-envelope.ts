@@ -1,0 +1,65 @@
+import type { McpClient } from '../context/client.js';
+import { headerOf, type Exchange } from '../engine/exchange.js';
+import { McpErrorCode } from '../errors/error-codes.js';
+import { quote, Refusal } from '../errors/errors.js';
+import type { Message, RequestMessage } from '../messages/json-rpc.js';
+import { isJsonObject, type JsonObject } from '../messages/json.js';
+import { LOG_LEVELS } from '../model/index.js';
+import { readClientInfo } from './client-info.js';
+import { isModern, META, MODERN_REVISION, VERSION_HEADER } from './revisions.js';
+import { headerMismatch, compareRoutingHeaders } from './routing-headers.js';
+
+export function metaOf(params: JsonObject): JsonObject {
+  return isJsonObject(params._meta) ? params._meta : {};
+}
+
+export function hasEnvelope(message: Message): boolean {
+  return message.type !== 'response' && META.protocolVersion in metaOf(message.params);
+}
+
+/** A message that claims the modern era, by envelope or by header, never falls back to 2025. */
+export function claimsModernEra(message: Message, exchange: Exchange): boolean {
+  return hasEnvelope(message) || isModern(headerOf(exchange, VERSION_HEADER) ?? '');
+}
+
+/**
+ * Checks a 2026-07-28 request in the order that clients rely on: the envelope, headers that
+ * contradict the body, the version, then headers that are missing.
+ *
+ * @param nameParam The param that `Mcp-Name` repeats, if the method has one.
+ */
+export function openEnvelope(
+  message: RequestMessage,
+  exchange: Exchange,
+  nameParam: string | undefined,
+): McpClient {
+  if (message.method === 'initialize' && !hasEnvelope(message)) {
+    throw headerMismatch('"initialize" belongs to the 2025 revisions, unlike MCP-Protocol-Version');
+  }
+  const meta = metaOf(message.params);
+  const revision = meta[META.protocolVersion];
+  const capabilities = meta[META.clientCapabilities];
+  const logLevel = meta[META.logLevel];
+  if (typeof revision !== 'string') throw badEnvelope(META.protocolVersion, 'a string');
+  if (!isJsonObject(capabilities)) throw badEnvelope(META.clientCapabilities, 'an object');
+  if (logLevel !== undefined && !LOG_LEVELS.some((level) => level === logLevel)) {
+    throw badEnvelope(META.logLevel, `one of ${LOG_LEVELS.join(', ')}`);
+  }
+
+  const missingHeader = compareRoutingHeaders(message, exchange, revision, nameParam);
+  if (revision !== MODERN_REVISION) {
+    throw new Refusal(
+      400,
+      McpErrorCode.UnsupportedVersion,
+      `Unsupported protocol version ${quote(revision)}`,
+      { supported: [MODERN_REVISION], requested: revision },
+    );
+  }
+  if (missingHeader) throw headerMismatch(`the ${missingHeader} header is missing`);
+  return { ...readClientInfo(meta[META.clientInfo]), revision, capabilities };
+}
+
+function badEnvelope(key: string, wanted: string): Refusal {
+  const message = `Invalid params: _meta["${key}"] must be ${wanted}`;
+  return new Refusal(400, McpErrorCode.InvalidParams, message);
+}

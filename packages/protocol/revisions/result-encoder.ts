@@ -1,0 +1,64 @@
+import type { IncomingRequest, McpResult } from '../engine/incoming-request.js';
+import type { Catalogue } from '../handlers/catalogue.js';
+import type { McpDescriptor } from '../handlers/handler.js';
+import type { JsonObject } from '../messages/json.js';
+import { LISTS } from '../methods/list-methods.js';
+import type { CallToolResult, GetPromptResult, Implementation, Tool } from '../model/index.js';
+import { legacyDescriptor, legacyPromptResult, legacyToolResult } from './legacy-shapes.js';
+import { isModern, META } from './revisions.js';
+
+/** Writes a result as JSON, in the shape of the client's revision. */
+export class ResultEncoder {
+  private readonly modernEntries = new WeakMap<McpDescriptor, string>();
+  private readonly legacyEntries = new WeakMap<McpDescriptor, string>();
+  private readonly serverMeta: JsonObject;
+
+  constructor(
+    private readonly catalogue: Catalogue,
+    serverInfo: Implementation,
+  ) {
+    this.serverMeta = { [META.serverInfo]: serverInfo };
+  }
+
+  encode(result: McpResult, incoming: IncomingRequest): string {
+    const modern = isModern(incoming.client.revision);
+    const shaped = modern
+      ? this.modern(result as JsonObject)
+      : this.legacy(result as JsonObject, incoming);
+    const field = LISTS.get(incoming.method)?.field;
+    if (field === undefined) return JSON.stringify(shaped);
+
+    const entries = (shaped[field] as McpDescriptor[]).map((entry) => this.entry(entry, modern));
+    const others = JSON.stringify({ ...shaped, [field]: undefined }).slice(1);
+    return `{"${field}":[${entries.join(',')}]${others === '}' ? '' : ','}${others}`;
+  }
+
+  private modern(result: JsonObject): JsonObject {
+    const _meta = result._meta ? { ...result._meta, ...this.serverMeta } : this.serverMeta;
+    return { resultType: 'complete', ...result, _meta };
+  }
+
+  private legacy(result: JsonObject, { method, params, client }: IncomingRequest): JsonObject {
+    if (method === 'tools/call') {
+      const tool = this.catalogue.find('tool', params.name as string)?.descriptor as
+        Tool | undefined;
+      return { ...legacyToolResult(result as unknown as CallToolResult, tool, client.revision) };
+    }
+    if (method === 'prompts/get') {
+      return { ...legacyPromptResult(result as unknown as GetPromptResult, client.revision) };
+    }
+    const cacheable = method === 'resources/read' || LISTS.has(method);
+    return cacheable ? { ...result, ttlMs: undefined, cacheScope: undefined } : result;
+  }
+
+  /** The catalogue's descriptors are frozen, so each is serialised once for all lists. */
+  private entry(descriptor: McpDescriptor, modern: boolean): string {
+    const cache = modern ? this.modernEntries : this.legacyEntries;
+    let json = cache.get(descriptor);
+    if (json === undefined) {
+      json = JSON.stringify(modern ? descriptor : legacyDescriptor(descriptor));
+      if (Object.isFrozen(descriptor)) cache.set(descriptor, json);
+    }
+    return json;
+  }
+}
