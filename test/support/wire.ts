@@ -69,7 +69,6 @@ function send(url: string, body: unknown, extra: WireOptions['headers'], signal?
 async function readReply(response: Response) {
   const text = await response.text();
   const isJson = response.headers.get('content-type')?.startsWith('application/json');
-  // eslint-disable-next-line @typescript-eslint/no-explicit-any
   const body: any = isJson ? JSON.parse(text) : undefined;
   const { status, headers } = response;
   return { status, headers, text, body, result: body?.result, error: body?.error };
