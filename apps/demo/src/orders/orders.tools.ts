@@ -1,0 +1,29 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { McpArg, McpTool } from 'nestjs-mcp-modules';
+import { OrderStatus, type Order } from './order.js';
+import { OrdersService } from './orders.service.js';
+
+/** What a model may do. The service's 404 and 409 reach it as tool errors that it can read. */
+@Injectable()
+export class OrdersTools {
+  constructor(@Inject(OrdersService) private readonly orders: OrdersService) {}
+
+  @McpTool({
+    description: 'Finds orders, newest first. With no arguments it gives all of them.',
+    annotations: { readOnlyHint: true },
+  })
+  findOrders(
+    @McpArg('customer', { description: "Any part of the customer's name", optional: true })
+    customer?: string,
+    @McpArg('status', { enum: OrderStatus, optional: true }) status?: OrderStatus,
+    @McpArg('since', { description: 'Only orders placed on or after this date', optional: true })
+    since?: Date,
+  ): { orders: Order[] } {
+    return { orders: this.orders.find({ customer, status, since }) };
+  }
+
+  @McpTool({ description: 'Marks an open order as shipped' })
+  shipOrder(@McpArg('orderId', { description: 'The order number' }) orderId: number): Order {
+    return this.orders.ship(orderId);
+  }
+}

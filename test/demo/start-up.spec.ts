@@ -1,0 +1,18 @@
+import { startProcess, useProcess } from '../support/process.js';
+
+describe('starting the demo', () => {
+  const demo = useProcess('demo');
+
+  it('binds to loopback, and logs its URL and what it serves', () => {
+    expect(demo.url).toMatch(/^http:\/\/127\.0\.0\.1:[1-9]\d*\/mcp$/);
+    expect(demo.output()).toContain('Serving 2 tools, 1 prompt, 1 resource, 1 resource template');
+    expect(demo.output()).toContain('find_orders');
+    expect(demo.output()).not.toMatch(/WARN|ERROR/);
+  });
+
+  it('takes PORT, and says so when that port is in use', async () => {
+    const PORT = new URL(demo.url).port;
+    const second = startProcess('demo', { PORT }).then((running) => running.close());
+    await expect(second).rejects.toThrow(`address already in use 127.0.0.1:${PORT}`);
+  });
+});
