@@ -1,4 +1,14 @@
 import { Module } from '@nestjs/common';
+import { McpModule } from 'nestjs-mcp-modules';
+import { ContentPrompts } from './prompts/content.prompts.js';
+import { ContentResources } from './resources/content.resources.js';
+import { ContentTools } from './tools/content.tools.js';
+import { HeaderTools } from './tools/header.tools.js';
+import { JsonSchemaTools } from './tools/json-schema.tools.js';
 
-@Module({})
+/** The server that the official conformance suite expects. The suite fixes its names and texts. */
+@Module({
+  imports: [McpModule.forRoot({ name: 'conformance-fixture', version: '1.0.0' })],
+  providers: [ContentTools, HeaderTools, JsonSchemaTools, ContentPrompts, ContentResources],
+})
 export class AppModule {}
