@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { Readable } from 'node:stream';
 import type { McpLimits, McpPlatformRequest } from '../../protocol/index.js';
 import type { PlatformCall } from './http-exchange.js';
+import { fromParsedBody, fromParserError } from './parsed-body.js';
 import type { Platform } from './platform.js';
 import { readBody, type RequestBody } from './request-body.js';
 
@@ -12,8 +12,10 @@ type Middleware = (
   next: (error?: unknown) => void,
 ) => void;
 
+type ErrorMiddleware = (error: unknown, ...rest: Parameters<Middleware>) => void;
+
 export interface ExpressApp {
-  use(middleware: Middleware): void;
+  use(middleware: Middleware, onError: ErrorMiddleware): void;
   all(path: string, middleware: Middleware): void;
 }
 
@@ -29,13 +31,18 @@ export class ExpressPlatform implements Platform {
     private readonly app: ExpressApp,
     private readonly limits: McpLimits,
   ) {
-    app.use((request, _response, next) => {
-      if (request.method === 'POST' && this.pattern?.test(request.path)) {
-        this.read(request).then(() => next(), next);
-      } else {
-        next();
-      }
-    });
+    app.use(
+      (request, _response, next) => {
+        if (this.isEndpointPost(request)) this.read(request).then(() => next(), next);
+        else next();
+      },
+      // A parser that is earlier still has failed. The request goes on only to be refused.
+      (error, request, _response, next) => {
+        const refusal = this.isEndpointPost(request) ? fromParserError(error) : undefined;
+        if (refusal) this.keep(request, refusal);
+        next(refusal ? undefined : error);
+      },
+    );
   }
 
   mount(path: string, handle: (call: PlatformCall) => Promise<void>): void {
@@ -53,23 +60,24 @@ export class ExpressPlatform implements Platform {
     });
   }
 
+  private isEndpointPost(request: Request): boolean {
+    return request.method === 'POST' && this.pattern?.test(request.path) === true;
+  }
+
   private async read(request: Request): Promise<RequestBody> {
     const body = await (request.readableEnded
-      ? this.readParsed(request)
+      ? fromParsedBody(request.body, request.headers, this.limits)
       : readBody(request, request.headers, this.limits));
-    this.bodies.set(request, body);
-    // Without its type, Nest's parsers pass over the part of a refused body that is still unread.
-    if (!request.readableEnded) request.headers['content-type'] = undefined;
+    this.keep(request, body);
     return body;
   }
 
-  /** Serverless hosts, and apps that bring their own Express, parse the body before Nest sees it. */
-  private readParsed(request: Request): Promise<RequestBody> {
-    const { body } = request;
+  private keep(request: Request, body: RequestBody): void {
+    this.bodies.set(request, body);
+    // No guard is to mistake the JSON-RPC message for a route's body.
     request.body = undefined;
-    const bytes = Buffer.isBuffer(body) ? body : Buffer.from(JSON.stringify(body ?? null));
-    const headers = { 'content-type': request.headers['content-type'] };
-    return readBody(Readable.from([bytes]), headers, this.limits);
+    // Without its type, Nest's parsers pass over the part of a refused body that is still unread.
+    if (!request.readableEnded) delete request.headers['content-type'];
   }
 }
 

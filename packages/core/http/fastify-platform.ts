@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import type { McpLimits, McpPlatformRequest } from '../../protocol/index.js';
 import type { PlatformCall } from './http-exchange.js';
 import type { Platform } from './platform.js';
-import { readBody } from './request-body.js';
+import { readBody, type RequestBody } from './request-body.js';
 
 type Request = McpPlatformRequest & { raw: IncomingMessage; method: string };
 
@@ -21,11 +21,17 @@ export interface FastifyApp {
     type: string,
     parser: (request: Request, payload: Readable, done: (error: null) => void) => void,
   ): void;
+  addHook(
+    name: 'preParsing',
+    hook: (request: Request, reply: Reply, payload: Readable) => Promise<void>,
+  ): void;
   all(path: string, handler: (request: Request, reply: Reply) => Promise<void>): void;
 }
 
 /** A plugin of its own keeps Nest's parsers, and their limit, away from the endpoint. */
 export class FastifyPlatform implements Platform {
+  private readonly bodies = new WeakMap<Request, RequestBody>();
+
   constructor(
     private readonly app: FastifyApp,
     private readonly limits: McpLimits,
@@ -33,27 +39,35 @@ export class FastifyPlatform implements Platform {
 
   mount(path: string, handle: (call: PlatformCall) => Promise<void>): void {
     const serve = async (request: Request, reply: Reply): Promise<void> => {
-      const { raw } = request;
-      const body =
-        raw.method === 'POST' ? await readBody(raw, raw.headers, this.limits) : undefined;
       const takeOver = (): void => hijack(reply);
       await handle({
         request,
         response: reply,
-        rawRequest: raw,
+        rawRequest: request.raw,
         rawResponse: reply.raw,
-        body,
+        body: this.bodies.get(request),
         takeOver,
       });
     };
 
     this.app.register((scope) => {
+      scope.addHook('preParsing', (request, _reply, payload) => this.read(request, payload));
       scope.removeAllContentTypeParsers();
       scope.addContentTypeParser('*', (_request, _payload, done) => done(null));
       scope.all(path, serve);
       if (!path.endsWith('/')) addUnlessPresent(() => scope.all(`${path}/`, serve));
       return Promise.resolve();
     });
+  }
+
+  private async read(request: Request, payload: Readable): Promise<void> {
+    const { raw } = request;
+    // A hook of the app's that replaces the stream, as @fastify/compress does, has decoded it.
+    const headers = payload === raw ? raw.headers : { 'content-type': raw.headers['content-type'] };
+    const body = raw.method === 'POST' ? await readBody(payload, headers, this.limits) : undefined;
+    if (body) this.bodies.set(request, body);
+    // Fastify would answer a malformed type by itself, ahead of the gates and not in JSON-RPC.
+    if (!Buffer.isBuffer(body)) delete raw.headers['content-type'];
   }
 }
 

@@ -36,16 +36,18 @@ export class HttpExchange implements Exchange {
 
   /** Ends the exchange with a JSON-RPC reply, or with 202 if none is due. */
   finish(reply: string | undefined): void {
-    const { rawRequest, rawResponse: response, takeOver } = this.call;
+    const { rawResponse: response, takeOver } = this.call;
     // A guard or an interceptor may have answered by itself.
     if (response.headersSent) return;
     takeOver?.();
-    // The rest of a refused body is thrown away, so that the client gets to read the reply.
-    if (!rawRequest.readableEnded) rawRequest.resume();
     if (reply === undefined) {
       response.writeHead(202).end();
     } else if (this.status === 200 && this.acceptsOnlyEvents()) {
-      response.writeHead(200, { 'Content-Type': SSE_TYPE, 'Cache-Control': 'no-store' });
+      response.writeHead(200, {
+        'Content-Type': SSE_TYPE,
+        'Cache-Control': 'no-store',
+        'X-Accel-Buffering': 'no',
+      });
       response.end(`event: message\ndata: ${reply}\n\n`);
     } else {
       response.statusCode = this.status;

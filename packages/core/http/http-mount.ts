@@ -1,4 +1,4 @@
-import { Inject, Injectable, Logger, type OnModuleInit } from '@nestjs/common';
+import { Inject, Injectable, Logger, RequestMethod, type OnModuleInit } from '@nestjs/common';
 import { ApplicationConfig, HttpAdapterHost, type AbstractHttpAdapter } from '@nestjs/core';
 import { MCP_SETTINGS, type Settings } from '../module/settings.js';
 import { BootError } from '../server/boot-error.js';
@@ -51,9 +51,15 @@ export class HttpMount implements OnModuleInit {
   private fullPath(): string {
     const own = joinPath(this.settings.path);
     const { exclude = [] } = this.config.getGlobalPrefixOptions();
-    const excluded = exclude.some(({ pathRegex }) => pathRegex.test(own));
+    const excluded = exclude.some(
+      ({ pathRegex, requestMethod }) => coversPost(requestMethod) && pathRegex.test(own),
+    );
     return excluded ? own : joinPath(this.config.getGlobalPrefix(), own);
   }
+}
+
+function coversPost(method: RequestMethod): boolean {
+  return method === RequestMethod.POST || method === RequestMethod.ALL;
 }
 
 function joinPath(...parts: string[]): string {

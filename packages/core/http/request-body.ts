@@ -20,8 +20,27 @@ const DECODERS = new Map<string, () => Transform>([
   ['br', createBrotliDecompress],
 ]);
 
-/** Reads no further than the limit, which counts decompressed bytes. Never rejects. */
+/** Keeps no more than the limit, which counts decompressed bytes. Never rejects. */
 export async function readBody(
+  stream: Readable,
+  headers: IncomingHttpHeaders,
+  limits: McpLimits,
+): Promise<RequestBody> {
+  const body = await decodeBody(stream, headers, limits);
+  // What is left is thrown away, or it would block the next request on this connection.
+  stream.unpipe().resume();
+  return body;
+}
+
+export function unreadableBody(): Refusal {
+  return new Refusal(
+    400,
+    McpErrorCode.ParseError,
+    'Parse error: the body cannot be read or decoded',
+  );
+}
+
+async function decodeBody(
   stream: Readable,
   headers: IncomingHttpHeaders,
   limits: McpLimits,
@@ -43,11 +62,7 @@ export async function readBody(
   } catch (error) {
     decoder?.destroy();
     if ((error as { status?: number }).status === 413) return tooLarge(limits);
-    return new Refusal(
-      400,
-      McpErrorCode.ParseError,
-      'Parse error: the body cannot be read or decoded',
-    );
+    return unreadableBody();
   }
 }
 
@@ -58,7 +73,8 @@ function tooLarge(limits: McpLimits): Refusal {
 function isJson(header: string | undefined): boolean {
   if (header === 'application/json') return true;
   try {
-    return contentType.parse(header ?? '').type === 'application/json';
+    // HTTP allows an empty last parameter, and the library does not.
+    return contentType.parse(header?.replace(/;$/, '') ?? '').type === 'application/json';
   } catch {
     return false;
   }

@@ -1,5 +1,5 @@
 import type { McpClient } from '../context/client.js';
-import { invalidRequest } from '../errors/errors.js';
+import { invalidRequest, quote } from '../errors/errors.js';
 import type { Catalogue } from '../handlers/catalogue.js';
 import { describeLimit } from '../limits.js';
 import {
@@ -10,6 +10,7 @@ import {
   type RequestId,
   type RequestMessage,
 } from '../messages/json-rpc.js';
+import { isJsonObject } from '../messages/json.js';
 import { encodeFailure } from '../revisions/error-encoder.js';
 import { legacyClient, resumeSession } from '../revisions/legacy-session.js';
 import { claimsModernEra, hasEnvelope, openEnvelope } from '../revisions/modern-envelope.js';
@@ -111,6 +112,9 @@ export class Engine {
       const client = this.clientOf(message, exchange, modern);
       const incoming = new IncomingRequest(message, client, exchange, this.services, batched);
       const result = await this.dispatcher.dispatch(incoming);
+      if (!isJsonObject(result)) {
+        throw new TypeError(`The result of ${quote(message.method)} is not an object`);
+      }
       return encodeResponse(message.id, this.results.encode(result, incoming));
     } catch (error) {
       return this.refuse(error, exchange, message.id, modern);

@@ -69,9 +69,10 @@ export function encodeResponse(id: RequestId, resultJson: string): string {
   return `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${resultJson}}`;
 }
 
+/** An id that could not be read is left out: unlike plain JSON-RPC, MCP has no null id. */
 export function encodeError(
   id: RequestId | undefined,
   { code, message, data }: { code: number; message: string; data?: unknown },
 ): string {
-  return toJsonText({ jsonrpc: '2.0', id: id ?? null, error: { code, message, data } });
+  return toJsonText({ jsonrpc: '2.0', id, error: { code, message, data } });
 }

@@ -19,7 +19,9 @@ export function hasEnvelope(message: Message): boolean {
 
 /** A message that claims the modern era, by envelope or by header, never falls back to 2025. */
 export function claimsModernEra(message: Message, exchange: Exchange): boolean {
-  return hasEnvelope(message) || isModern(headerOf(exchange, VERSION_HEADER) ?? '');
+  const header = headerOf(exchange, VERSION_HEADER) ?? '';
+  // Any word sorts after a date, yet claims no era.
+  return hasEnvelope(message) || (/^\d{4}-\d\d-\d\d$/.test(header) && isModern(header));
 }
 
 /**

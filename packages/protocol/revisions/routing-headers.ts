@@ -37,7 +37,12 @@ export function compareRoutingHeaders(
 
 /** A header that may be written `=?base64?...?=`. */
 export function decodedHeader(exchange: Exchange, header: string): string | undefined {
-  const value = headerOf(exchange, header.toLowerCase());
+  const name = header.toLowerCase();
+  // Node reads other bytes as Latin-1, and a proxy might read them otherwise.
+  if (/[^\t -~]/.test(String(exchange.request.headers[name] ?? ''))) {
+    throw headerMismatch(`the ${header} header must be ASCII, or written as =?base64?...?=`);
+  }
+  const value = headerOf(exchange, name);
   const encoded = value === undefined ? undefined : /^=\?base64\?(.*)\?=$/.exec(value)?.[1];
   if (encoded === undefined) return value;
   const bytes = Buffer.from(encoded, 'base64');
