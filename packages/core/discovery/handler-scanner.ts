@@ -1,17 +1,12 @@
-import { Inject, Logger, type Type } from '@nestjs/common';
+import { Inject, type Type } from '@nestjs/common';
 import { HANDLER, type HandlerDeclaration } from '../decorators/handler.decorators.js';
 import {
   decoratedMethods,
   earlierVersions,
   ownValues,
   prototypesOf,
-  readMetadata,
   type MethodFunction,
 } from '../decorators/metadata.js';
-import {
-  REQUIRED_MODULE,
-  type ModuleRequirement,
-} from '../decorators/requires-module.decorator.js';
 import type { Registry } from '../handlers/registry.js';
 import { McpContributor } from '../seams/contributor.js';
 import { withSource } from '../server/boot-error.js';
@@ -27,9 +22,6 @@ export interface DecoratedMethod {
 /** Contributes the decorated methods of every provider and controller. */
 @McpContributor({ order: Number.MIN_SAFE_INTEGER })
 export class HandlerScanner {
-  private readonly logger = new Logger('McpModule');
-  private readonly checked = new Set<string>();
-
   constructor(@Inject(Components) private readonly components: Components) {}
 
   contribute(registry: Registry): void {
@@ -55,20 +47,9 @@ export class HandlerScanner {
         'its MCP decorators do nothing without @McpTool, @McpPrompt, @McpResource or @McpResourceTemplate',
       );
     }
-    this.checkRequiredModules(type, methodName);
     checkNothingWasDropped(type, methodName, method);
     for (const declaration of declarations) {
       registry.decorated(declaration, { component, methodName, method });
-    }
-  }
-
-  private checkRequiredModules(type: Type, methodName: string): void {
-    for (const each of readMetadata<ModuleRequirement>(REQUIRED_MODULE, type, methodName)) {
-      if (this.checked.has(each.hint)) continue;
-      this.checked.add(each.hint);
-      if (this.components.count(each.token) > 0) continue;
-      if (each.severity === 'error') throw new Error(each.hint);
-      this.logger.warn(`${type.name}.${methodName}: ${each.hint}`);
     }
   }
 }

@@ -10,7 +10,7 @@ export function resolvePlaceholders<T>(value: T, lookUp: McpModuleOptions['place
   const ancestors = new Set<unknown>();
 
   const replace = (_whole: string, key: string): string => {
-    const found = lookUp(key);
+    const found = lookUp(key) ?? undefined;
     if (found === undefined) throw new Error(`"placeholders" has no value for \${${key}}`);
     return String(found);
   };
@@ -21,7 +21,8 @@ export function resolvePlaceholders<T>(value: T, lookUp: McpModuleOptions['place
     ancestors.add(node);
     const before = Object.entries(node as Record<string, unknown>);
     const after = before.map(
-      ([key, item]) => [key, SCHEMA_KEYS.has(key) ? item : visit(item)] as const,
+      ([key, item]) =>
+        [key, SCHEMA_KEYS.has(key) && typeof item !== 'string' ? item : visit(item)] as const,
     );
     ancestors.delete(node);
     if (after.every(([, item], index) => Object.is(item, before[index]?.[1]))) return node;

@@ -26,6 +26,7 @@ import {
 import { readMetadata, type MethodFunction } from '../decorators/metadata.js';
 import type { McpScoped } from '../discovery/components.js';
 import { resolvePlaceholders } from '../discovery/placeholders.js';
+import { checkFunction, checkResult } from '../seams/checks.js';
 import type { McpCustomizableHandler, McpParameter } from '../seams/customizer.js';
 import type { Implementation } from './implementation.js';
 import type { Workshop } from './method-implementation.js';
@@ -33,6 +34,7 @@ import type { Supplier } from './parameter-suppliers.js';
 import { explain } from './schema-errors.js';
 
 const DESCRIBABLE = ['title', 'description', '_meta'];
+const IDENTITY = ['kind', 'name', 'key', 'source', 'provider', 'method'];
 
 /** A handler between its declaration and the end of start-up. */
 export class HandlerDraft implements McpCustomizableHandler {
@@ -69,6 +71,7 @@ export class HandlerDraft implements McpCustomizableHandler {
     this.provider = component.type;
     this.method = methodName === undefined ? undefined : method;
     this.parameters = parameters;
+    for (const field of IDENTITY) Object.defineProperty(this, field, { writable: false });
 
     for (const warning of checkDeclaration(kind, options, input.jsonSchema)) {
       new Logger('McpModule').warn(`${this.source}: ${warning}`);
@@ -98,7 +101,11 @@ export class HandlerDraft implements McpCustomizableHandler {
     if (!STRATA.includes(stratum)) {
       throw new Error(`"${stratum}" is not a stratum. They are: ${STRATA.join(', ')}`);
     }
-    this.interceptors[stratum].push(interceptor);
+    const subject = `an interceptor of the ${stratum} stratum`;
+    checkFunction(subject, interceptor);
+    this.interceptors[stratum].push(async (call, next) =>
+      checkResult(subject, await interceptor(call, next)),
+    );
   }
 
   guard(guard: McpGuard): void {
@@ -113,6 +120,7 @@ export class HandlerDraft implements McpCustomizableHandler {
     this.checkOpen();
     if (!this.parameters[index]) throw new Error(`the method has no parameter at index ${index}`);
     if (this.resolvers.has(index)) throw new Error(`two things supply parameter ${index + 1}`);
+    checkFunction('a parameter resolver', resolver);
     this.resolvers.set(index, resolver);
   }
 

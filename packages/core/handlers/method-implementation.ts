@@ -7,6 +7,7 @@ import {
 import type { HandlerDeclaration } from '../decorators/handler.decorators.js';
 import type { Components, McpScoped } from '../discovery/components.js';
 import type { DecoratedMethod } from '../discovery/handler-scanner.js';
+import type { ModuleRequirements } from '../discovery/module-requirements.js';
 import { resolvePlaceholders } from '../discovery/placeholders.js';
 import type { Enhancers } from '../enhancers/enhancers.js';
 import { withInterceptors } from '../enhancers/nest-interceptors.js';
@@ -22,6 +23,7 @@ export interface Workshop {
   readonly settings: Settings;
   readonly schemas: SchemaResolver;
   readonly components: Components;
+  readonly requirements: ModuleRequirements;
   readonly enhancers: Enhancers;
   readonly nestGuards: NestGuards;
 }

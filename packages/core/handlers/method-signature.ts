@@ -80,6 +80,8 @@ export function inputSchemaOf(
 
   const variables = uriTemplate === undefined ? [] : new UriTemplate(uriTemplate).variables;
   const toArgument = ({ index, name, options }: (typeof named)[number]): NamedArgument => {
+    if (!name || typeof name !== 'string')
+      throw new Error('@McpArg needs a name. To take all arguments, use @McpArgs()');
     checkOptionNames(options, ARG_OPTIONS);
     const variable = variables.find((each) => each.name === name);
     if (uriTemplate !== undefined && !variable) {

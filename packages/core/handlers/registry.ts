@@ -12,6 +12,7 @@ import type { Component } from '../discovery/components.js';
 import type { DecoratedMethod } from '../discovery/handler-scanner.js';
 import { resolvePlaceholders } from '../discovery/placeholders.js';
 import { settle } from '../enhancers/settle.js';
+import { checkFunction, checkResult } from '../seams/checks.js';
 import type { McpContribution, McpMethodContribution, McpRegistry } from '../seams/contributor.js';
 import { withSource } from '../server/boot-error.js';
 import { HandlerDraft } from './handler-draft.js';
@@ -59,10 +60,11 @@ export class Registry implements McpRegistry {
   }
 
   method({ handle, ...method }: McpMethodContribution): void {
+    checkFunction(`"handle" of ${method.name}`, handle);
     this.open().methods.push({
       ...method,
       source: this.contributor.type.name,
-      handle: async (request) => toJsonValue(await handle(request)),
+      handle: async (request) => toJsonValue(checkResult('"handle"', await handle(request))),
     });
   }
 
@@ -76,6 +78,7 @@ export class Registry implements McpRegistry {
   }
 
   decorated({ kind, options: written }: HandlerDeclaration, host: DecoratedMethod): void {
+    this.workshop.requirements.check(host.component.type, host.methodName);
     const resolved = resolvePlaceholders(written, this.workshop.settings.placeholders);
     const options = { ...resolved, name: resolved.name ?? snakeCase(host.methodName) };
     const implementation = methodImplementation({ kind, options }, host, this.workshop);
@@ -88,8 +91,10 @@ export class Registry implements McpRegistry {
 
   private contributed(kind: HandlerKind, contribution: Contributed): void {
     const { input: type, guards = [], handle, ...options } = contribution;
-    const { schemas } = this.workshop;
+    const { schemas, requirements } = this.workshop;
     withSource(`${this.contributor.type.name}.${options.name}`, () => {
+      requirements.check(this.contributor.type);
+      checkFunction('"handle"', handle);
       const implementation: Implementation = {
         component: this.contributor,
         method: handle,

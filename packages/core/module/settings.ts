@@ -7,6 +7,7 @@ import {
   principalFromUser,
 } from '../../protocol/index.js';
 import { normalizeOrigin } from '../http/origin.js';
+import { checkFunction } from '../seams/checks.js';
 import { withSource } from '../server/boot-error.js';
 import type { McpModuleOptions } from './module-options.js';
 
@@ -48,6 +49,9 @@ export function toSettings(options: McpModuleOptions = {}): Settings {
     checkOptionNames(options, OPTION_NAMES);
     if (!['forbid', 'conceal'].includes(options.denials ?? 'forbid')) {
       throw new Error('"denials" must be "forbid" or "conceal"');
+    }
+    for (const name of ['principal', 'mapError', 'placeholders'] as const) {
+      if (options[name] !== undefined) checkFunction(`"${name}"`, options[name]);
     }
     checkPositive('pageSize', options.pageSize ?? 1);
     return {

@@ -1,4 +1,4 @@
-import { applyDecorators, Injectable, SetMetadata } from '@nestjs/common';
+import { SetMetadata } from '@nestjs/common';
 
 /** Options of every seam's decorator. */
 export interface McpSeamOptions {
@@ -17,5 +17,6 @@ export function defineSeam<T>(name: string, method: keyof T & string): Seam<T> {
 }
 
 export function joinSeam<T>(seam: Seam<T>, { order = 0 }: McpSeamOptions = {}): ClassDecorator {
-  return applyDecorators(Injectable(), SetMetadata(seam.key, order));
+  // Adding `Injectable()` here would erase the scope that the class declares.
+  return SetMetadata(seam.key, order);
 }

@@ -8,12 +8,14 @@ import {
   type Services,
 } from '../../protocol/index.js';
 import { Components } from '../discovery/components.js';
+import { ModuleRequirements } from '../discovery/module-requirements.js';
 import { Enhancers, type Enhancer } from '../enhancers/enhancers.js';
 import { translateHttpException } from '../enhancers/http-exceptions.js';
 import { NestGuards } from '../enhancers/nest-guards.js';
 import type { Workshop } from '../handlers/method-implementation.js';
 import { Contributions, Registry } from '../handlers/registry.js';
 import { MCP_SETTINGS, type Settings } from '../module/settings.js';
+import { checkResult } from '../seams/checks.js';
 import { CONTRIBUTOR } from '../seams/contributor.js';
 import { CUSTOMIZER } from '../seams/customizer.js';
 import { REQUEST_INTERCEPTOR } from '../seams/request-interceptor.js';
@@ -61,7 +63,8 @@ export class McpServer implements OnModuleInit {
       maxViolations: settings.limits.violations,
     });
     const nestGuards = new NestGuards(settings, enhancers);
-    const workshop = { settings, schemas, components, enhancers, nestGuards };
+    const requirements = new ModuleRequirements(components);
+    const workshop = { settings, schemas, components, requirements, enhancers, nestGuards };
 
     const contributions = await this.gather(workshop);
     const handlers = await this.customize(contributions);
@@ -75,9 +78,11 @@ export class McpServer implements OnModuleInit {
         handlers,
         methods: contributions.methods,
         capabilities: contributions.capabilities,
-        interceptors: components
-          .of(REQUEST_INTERCEPTOR)
-          .map(({ instance }) => instance.intercept.bind(instance)),
+        interceptors: components.of(REQUEST_INTERCEPTOR).map(
+          ({ instance, component }) =>
+            async (request, next) =>
+              checkResult(component.type.name, await instance.intercept(request, next)),
+        ),
         gated: endpointGuards.length > 0,
       },
       this.services(),

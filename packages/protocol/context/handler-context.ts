@@ -4,7 +4,7 @@ import { checkGuards } from '../guards/check-guards.js';
 import type { GuardDenial } from '../guards/guard.js';
 import type { Handler, HandlerKind } from '../handlers/handler.js';
 import type { McpClient } from './client.js';
-import { McpContext } from './context.js';
+import { currentContext, McpContext } from './context.js';
 import type { McpPrincipal } from './principal.js';
 import { viewOf } from './request-view.js';
 
@@ -48,6 +48,6 @@ export class HandlerContext extends McpContext {
 
   /** The one check that decides both seeing and calling. */
   authorize(): Promise<GuardDenial | undefined> {
-    return checkGuards(this.handler.guards, this);
+    return currentContext.run(this, checkGuards, this.handler.guards, this);
   }
 }

@@ -39,10 +39,17 @@ async function complete(catalogue: Catalogue, incoming: IncomingRequest): Promis
   );
 
   const context = await findVisible(catalogue, incoming);
-  const completer = context.handler.completers.get(name);
-  const all = completer ? await currentContext.run(context, completer, value, others, context) : [];
-  const values = all.slice(0, MAX_VALUES).map(String);
-  return { completion: { values, total: all.length, hasMore: all.length > MAX_VALUES } };
+  const { completers, source } = context.handler;
+  const completer = completers.get(name);
+  try {
+    const all = completer
+      ? await currentContext.run(context, completer, value, others, context)
+      : [];
+    const values = all.slice(0, MAX_VALUES).map(String);
+    return { completion: { values, total: all.length, hasMore: all.length > MAX_VALUES } };
+  } catch (error) {
+    throw incoming.services.errors.classify(error, `Completing "${name}" of ${source}`);
+  }
 }
 
 /** A handler that the caller may not see is unknown here, as it is in the lists. */

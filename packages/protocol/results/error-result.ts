@@ -30,10 +30,19 @@ export function toErrorResult(thrown: unknown, context: HandlerContext): CallToo
   if (error instanceof NotFoundError && !isTool && handler.kind !== 'prompt') {
     throw new McpProtocolError(McpErrorCode.ResourceNotFound, error.message, { uri: context.uri });
   }
-  if (!isTool) throw new McpProtocolError(McpErrorCode.InvalidParams, error.message, error.details);
-  if (error.details === undefined) return failure(error.message);
+  let structuredContent: unknown;
+  try {
+    structuredContent = error.details === undefined ? undefined : toJsonValue(error.details);
+  } catch (unwritable) {
+    return toErrorResult(
+      context.incoming.services.errors.mask(unwritable, handler.source),
+      context,
+    );
+  }
+  if (!isTool)
+    throw new McpProtocolError(McpErrorCode.InvalidParams, error.message, structuredContent);
+  if (structuredContent === undefined) return failure(error.message);
 
-  const structuredContent = toJsonValue(error.details);
   const result = withDetailsAsText({ ...failure(error.message), structuredContent });
   return declaresOutput(handler) ? result : { ...result, structuredContent };
 }

@@ -36,13 +36,16 @@ function convert(handler: HandlerSpec, value: unknown, uri: string): ReadResourc
         contents: [{ uri, mimeType: mimeType ?? 'application/json', text: toJsonText(value) }],
       };
     case 'bytes': {
-      const typed =
-        value instanceof TypedBytes ? value : new TypedBytes(value as Buffer, undefined);
+      const typed = value instanceof TypedBytes ? value : new TypedBytes(viewOf(value), undefined);
       return {
         contents: [fromBytes(uri, typed.bytes, mimeType ?? typed.mimeType, handler.content)],
       };
     }
   }
+}
+
+function viewOf(bytes: unknown): Uint8Array {
+  return ArrayBuffer.isView(bytes) ? (bytes as Uint8Array) : new Uint8Array(bytes as ArrayBuffer);
 }
 
 function fromBytes(

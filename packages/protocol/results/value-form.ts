@@ -1,3 +1,5 @@
+import { Stream } from 'node:stream';
+import { isAnyArrayBuffer } from 'node:util/types';
 import type { HandlerKind } from '../handlers/handler.js';
 import {
   isCallToolResult,
@@ -35,7 +37,14 @@ const TESTS: Record<HandlerKind, { isResult: Test; isPart: Test }> = {
 /** With a declared output, a value is data whatever it looks like, except an error result. */
 export function formOf(value: unknown, kind: HandlerKind, declaresOutput: boolean): ValueForm {
   if (value === undefined) return 'nothing';
-  if (value instanceof TypedBytes || ArrayBuffer.isView(value)) return 'bytes';
+  if (value instanceof TypedBytes || ArrayBuffer.isView(value) || isAnyArrayBuffer(value))
+    return 'bytes';
+  // As data, these would be sent as their internals, or as `{}`.
+  if (value instanceof Stream || value instanceof ReadableStream || value instanceof Blob) {
+    throw new TypeError(
+      'A stream or a Blob cannot be sent. Return its bytes, or a StreamableFile.',
+    );
+  }
   if (declaresOutput) return isCallToolResult(value) && value.isError ? 'result' : 'data';
   if (value === null) return 'nothing';
   if (typeof value === 'string') return 'text';
