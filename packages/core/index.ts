@@ -79,6 +79,7 @@ export {
   McpMaskedError,
   McpValidationError,
   misspelledNames,
+  nameOfGuard,
   type Awaitable,
   type HandlerKind,
   type McpCall,

@@ -92,6 +92,10 @@ export class HandlerDraft implements McpCustomizableHandler {
     return resolvePlaceholders(values, this.workshop.settings.placeholders);
   }
 
+  resolvePlaceholders(text: string): string {
+    return resolvePlaceholders(text, this.workshop.settings.placeholders);
+  }
+
   inject<T>(type: Type<T>): Promise<McpScoped<T>> {
     return this.workshop.enhancers.inject(type, this.implementation.component.module);
   }

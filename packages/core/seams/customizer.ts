@@ -28,6 +28,8 @@ export interface McpDeclaredHandler extends McpHandlerInfo {
   readonly parameters: readonly McpParameter[];
   /** What `McpMetadata(key, value)` put on the class and then on the method. */
   metadata<T>(key: string | symbol): T[];
+  /** Fills in each `${key}`. `metadata()` does so by itself, except inside instances of classes. */
+  resolvePlaceholders(text: string): string;
 }
 
 /** A handler while it can still be changed. Its name, URI and schemas cannot. */
