@@ -1,5 +1,5 @@
 import { allow, deny, type McpCustomizableHandler, type McpGuard } from '../core/index.js';
-import { GUARDS, GuardRecipe } from './guard-source.js';
+import { GUARDS, GuardRecipe, type DeclaredGuards } from './guard-source.js';
 
 /** RFC 6749's alphabet. A space would hide two scopes in one, and a quote would break a challenge. */
 const SCOPE = /^[\x21\x23-\x5b\x5d-\x7e]+$/;
@@ -10,13 +10,15 @@ abstract class ClaimRule extends GuardRecipe {
   }
 
   protected namesFor(handler: McpCustomizableHandler, decorator: string): string[] {
-    if (
-      this.written.length === 0 ||
-      !this.written.every((name) => typeof name === 'string' && name)
-    ) {
+    const names = this.written.map((name) => handler.resolvePlaceholders(name));
+    if (names.length === 0 || !names.every((name) => typeof name === 'string' && name)) {
       throw new Error(`${decorator} needs one or more names, none of them empty`);
     }
-    return this.written.map((name) => handler.resolvePlaceholders(name));
+    const unfilled = names.find((name) => name.includes('${'));
+    if (unfilled !== undefined) {
+      throw new Error(`${decorator} names "${unfilled}", but no "placeholders" option fills it in`);
+    }
+    return names;
   }
 }
 
@@ -24,13 +26,13 @@ export class ScopeRule extends ClaimRule {
   build(handler: McpCustomizableHandler): McpGuard {
     const scopes = this.scopesFor(handler);
     // A client asks for all that a challenge names at once, so it names the class's scopes too.
-    const rules = handler.metadata<unknown[]>(GUARDS).flat();
+    const rules = handler.metadata<DeclaredGuards>(GUARDS).flatMap(({ sources }) => sources);
     const all = rules.flatMap((rule) => (rule instanceof ScopeRule ? rule.scopesFor(handler) : []));
     const details = { requiredScopes: [...new Set(all)] };
     return {
       name: `RequiresScope(${scopes.join(', ')})`,
       check: ({ principal }) => {
-        const missing = scopes.filter((scope) => !principal?.scopes.includes(scope));
+        const missing = scopes.filter((scope) => !holds(principal?.scopes, scope));
         if (missing.length === 0) return allow();
         return deny(`missing scope${missing.length > 1 ? 's' : ''} ${missing.join(', ')}`, details);
       },
@@ -54,7 +56,12 @@ export class RoleRule extends ClaimRule {
     return {
       name: `RequiresRole(${roles.join(', ')})`,
       check: ({ principal }) =>
-        roles.some((role) => principal?.roles.includes(role)) ? allow() : denial,
+        roles.some((role) => holds(principal?.roles, role)) ? allow() : denial,
     };
   }
+}
+
+/** A `principal` option may pass on a claim that is a string, whose `includes` matches any part. */
+function holds(names: readonly string[] | undefined, name: string): boolean {
+  return Array.isArray(names) && names.includes(name);
 }

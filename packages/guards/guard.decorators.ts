@@ -1,7 +1,7 @@
 import { applyDecorators } from '@nestjs/common';
 import { McpMetadata, RequiresModule } from '../core/index.js';
 import { RoleRule, ScopeRule } from './claim-guards.js';
-import { GUARDS, type McpGuardSource } from './guard-source.js';
+import { DeclaredGuards, GUARDS, type McpGuardSource } from './guard-source.js';
 import { McpGuardsModule } from './guards.module.js';
 
 /** Shows and serves a handler, or all of a class, only to callers who have every one of the scopes. */
@@ -24,7 +24,7 @@ function guardedBy(
   sources: readonly McpGuardSource[],
 ): ClassDecorator & MethodDecorator {
   return applyDecorators(
-    McpMetadata(GUARDS, sources),
+    McpMetadata(GUARDS, new DeclaredGuards(sources)),
     RequiresModule(
       McpGuardsModule,
       `${decorator} would protect nothing. Import McpGuardsModule.forRoot() from "nestjs-mcp-modules/guards"`,
