@@ -4,6 +4,7 @@ import type { Awaitable, McpPlatformRequest } from '../../protocol/index.js';
 import type { InstanceWrapper, NestModule } from '../nest-internals.js';
 import type { Seam } from '../seams/seam.js';
 import { BootError } from '../server/boot-error.js';
+import { needsRequestScope } from './class-scope.js';
 import { enterRequestScope } from './request-scope.js';
 
 /** A provider of any scope. */
@@ -34,6 +35,7 @@ export function classOf(instance: unknown): Type | undefined {
 @Injectable()
 export class Components {
   private found: Component[] | undefined;
+  private scopedProviders: InstanceWrapper[] | undefined;
 
   constructor(
     @Inject(DiscoveryService) private readonly discovery: DiscoveryService,
@@ -80,6 +82,13 @@ export class Components {
     return [...this.modules.values()].filter(({ providers }) => providers.has(token)).length;
   }
 
+  /** The providers that are made for each request, by their own scope or a dependency's. */
+  requestScoped(): readonly InstanceWrapper[] {
+    return (this.scopedProviders ??= this.discovery
+      .getProviders()
+      .filter((wrapper) => !wrapper.isDependencyTreeStatic()));
+  }
+
   async scoped<T>(wrapper: InstanceWrapper): Promise<McpScoped<T>> {
     const moduleRef = moduleRefOf(wrapper.host ?? this.rootModule());
     const { token } = wrapper;
@@ -90,9 +99,11 @@ export class Components {
       return singleton(instance as T);
     }
     const durable = wrapper.isDependencyTreeDurable();
+    const scoped = this.requestScoped();
     return {
       requestScoped: true,
-      get: (request) => moduleRef.resolve<T>(token, enterRequestScope(request, moduleRef, durable)),
+      get: (request) =>
+        moduleRef.resolve<T>(token, enterRequestScope(request, moduleRef, durable, scoped)),
     };
   }
 
@@ -108,6 +119,9 @@ export class Components {
       modules.map(({ providers }) => providers.get(type)).find(Boolean) ??
       (home ? undefined : modules.map(({ injectables }) => injectables.get(type)).find(Boolean));
     if (wrapper) return this.scoped(wrapper);
+    if (needsRequestScope(type, this.requestScoped())) {
+      throw new Error(`${type.name} is request-scoped. Add it to the providers of a module`);
+    }
     try {
       return singleton(await moduleRefOf(home ?? this.rootModule()).create(type));
     } catch (cause) {

@@ -1,28 +1,51 @@
-import { ContextIdFactory, type ContextId, type ModuleRef } from '@nestjs/core';
+import { ContextIdFactory, REQUEST, type ContextId, type ModuleRef } from '@nestjs/core';
 import { originalOf, type McpPlatformRequest } from '../../protocol/index.js';
-import { REQUEST_CONTEXT_ID } from '../nest-internals.js';
+import { REQUEST_CONTEXT_ID, type InstanceWrapper } from '../nest-internals.js';
 
 /**
  * Opens a request's injection scope as Nest's router would, so that durable providers work.
  *
- * A view of the request gets a scope of its own, unless middleware or an endpoint guard has opened
- * one already: what they put into it, a tenant say, must reach every handler.
+ * @param scoped Every request-scoped provider of the app.
  */
 export function enterRequestScope(
   request: McpPlatformRequest,
   moduleRef: ModuleRef,
   durable: boolean,
+  scoped: readonly InstanceWrapper[],
 ): ContextId {
-  const original = originalOf(request);
-  const owner = hasScope(original) || hasScope(original.raw) ? original : request;
-  const contextId = ContextIdFactory.getByRequest(owner);
-  if (!hasScope(owner)) Object.defineProperty(owner, REQUEST_CONTEXT_ID, { value: contextId });
+  const isView = originalOf(request) !== request;
+  if (!Object.hasOwn(request, REQUEST_CONTEXT_ID)) {
+    const value = isView ? forkScope(request, scoped) : ContextIdFactory.getByRequest(request);
+    Object.defineProperty(request, REQUEST_CONTEXT_ID, { value });
+  }
+  const contextId = ContextIdFactory.getByRequest(request);
   const payload: unknown = contextId.payload;
-  const injected = durable && payload !== undefined ? payload : Object.assign(owner, payload);
+  const injected = durable && payload !== undefined ? payload : Object.assign(request, payload);
   moduleRef.registerRequestByContextId(injected, contextId);
   return contextId;
 }
 
-function hasScope(request: unknown): boolean {
-  return typeof request === 'object' && request !== null && REQUEST_CONTEXT_ID in request;
+/**
+ * A view has a scope of its own, whose `REQUEST` has the user that its guards set. It starts with
+ * what middleware or an endpoint guard has made, a tenant say, as that must reach every handler.
+ */
+function forkScope(view: McpPlatformRequest, scoped: readonly InstanceWrapper[]): ContextId {
+  const outer = scopeOf(view) ?? scopeOf(view.raw);
+  // Hides the outer scope from Nest, which would hand it out again.
+  Object.defineProperty(view, REQUEST_CONTEXT_ID, { value: undefined, configurable: true });
+  const own = ContextIdFactory.getByRequest(view, []);
+  if (!outer) return own;
+  for (const wrapper of scoped) {
+    const { token } = wrapper;
+    if (token === REQUEST || wrapper.isTransient || wrapper.isDependencyTreeDurable()) continue;
+    const keyIn = (id: ContextId): ContextId =>
+      id.getParent?.({ token, isTreeDurable: false }) ?? id;
+    const made = wrapper.getInstanceByContextId(keyIn(outer));
+    if (made.isResolved) wrapper.setInstanceByContextId(keyIn(own), made);
+  }
+  return own;
+}
+
+function scopeOf(request: unknown): ContextId | undefined {
+  return (request as { [REQUEST_CONTEXT_ID]?: ContextId } | undefined)?.[REQUEST_CONTEXT_ID];
 }

@@ -6,7 +6,7 @@ import {
   type PipeTransform,
   type Type,
 } from '@nestjs/common';
-import { ApplicationConfig } from '@nestjs/core';
+import { APP_GUARD, APP_INTERCEPTOR, APP_PIPE, ApplicationConfig } from '@nestjs/core';
 import type { MethodFunction } from '../decorators/metadata.js';
 import {
   classOf,
@@ -46,6 +46,7 @@ const METADATA = {
   interceptor: INTERCEPTORS_METADATA,
   pipe: PIPES_METADATA,
 };
+const GLOBAL_TOKEN = { guard: APP_GUARD, interceptor: APP_INTERCEPTOR, pipe: APP_PIPE };
 const METHOD = { guard: 'canActivate', interceptor: 'intercept', pipe: 'transform' };
 
 /** Whether an entry of an option means this enhancer. A subclass is another enhancer. */
@@ -119,6 +120,7 @@ export class Enhancers {
   }
 
   private async findGlobal(kind: EnhancerKind): Promise<Enhancer<unknown>[]> {
+    this.checkGlobalScopes(kind);
     const { config } = this;
     const [instances, wrappers] = {
       guard: [config.getGlobalGuards(), config.getGlobalRequestGuards()],
@@ -133,6 +135,24 @@ export class Enhancers {
     // A global factory that returns nothing is how an app switches an enhancer off.
     const fixed = instances.filter(Boolean).map((instance) => fromInstance(instance, true));
     return [...fixed, ...(await Promise.all(scoped))];
+  }
+
+  /**
+   * Early Nest 11 takes a global enhancer for a singleton unless it is itself marked as scoped. It then
+   * holds nothing, or an object that was never constructed, and the enhancer would be skipped.
+   */
+  private checkGlobalScopes(kind: EnhancerKind): void {
+    const prefix = GLOBAL_TOKEN[kind];
+    const unmarked = this.components
+      .requestScoped()
+      .find(({ token }) => typeof token === 'string' && token.startsWith(`${prefix} (`));
+    if (!unmarked) return;
+    const made: unknown = unmarked.isAlias ? unmarked.inject?.[0] : unmarked.metatype;
+    const name = typeof made === 'function' ? made.name : String(made);
+    throw new Error(
+      `the ${prefix} provider (${name}) depends on a request-scoped provider, so it would not run. ` +
+        'Bind it with useClass or useFactory, and scope: Scope.REQUEST',
+    );
   }
 }
 

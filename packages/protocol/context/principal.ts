@@ -16,10 +16,13 @@ export interface McpPrincipal {
 export function principalFromUser(user: unknown): McpPrincipal | undefined {
   if (!user) return undefined;
   const claims = isJsonObject(user) ? user : {};
+  const tenant = claims.tenantId ?? claims.tid;
+  // Without its issuer or tenant, an id could be another user's too.
+  const ambiguous = isUnreadable(claims.iss) || isUnreadable(tenant);
   return {
-    id: toId(claims.sub ?? claims.id),
+    id: ambiguous ? undefined : toId(claims.sub ?? claims.id),
     issuer: toId(claims.iss),
-    tenant: toId(claims.tenantId ?? claims.tid),
+    tenant: toId(tenant),
     scopes: toNames(claims.scope ?? claims.scp ?? claims.scopes, (text) => text.split(' ')),
     // A role's name may hold a space, and "Not Admin" is not "Admin".
     roles: toNames(claims.roles ?? claims.role, (text) => [text]),
@@ -42,10 +45,18 @@ export function identityOf(principal: McpPrincipal | undefined): string {
 }
 
 function toId(value: unknown): string | undefined {
-  if (value === undefined || value === null) return undefined;
+  if (typeof value === 'string') return value || undefined;
+  if (typeof value === 'bigint' || Number.isFinite(value)) return String(value);
+  if (typeof value !== 'object' || value === null) return undefined;
+  // Read as UTF-8, different bytes can give one text.
+  if (Buffer.isBuffer(value)) return value.toString('hex') || undefined;
   // An ObjectId has a text of its own, and a plain object has the same text as every other.
   const text = (value as { toString?: () => string }).toString?.();
-  return text && !text.startsWith('[object ') ? text : undefined;
+  return text && !text.includes('[object ') ? text : undefined;
+}
+
+function isUnreadable(claim: unknown): boolean {
+  return Boolean(claim) && toId(claim) === undefined;
 }
 
 function toNames(value: unknown, split: (text: string) => string[]): string[] {
