@@ -1,11 +1,12 @@
 import type { Client } from '@modelcontextprotocol/client';
 import { CLIENTS, connect } from '../support/clients.js';
 import { useProcess } from '../support/process.js';
+import { CLERK } from './tokens.js';
 
 describe.each(CLIENTS)('the demo, with client %s', (kind) => {
   const demo = useProcess('demo');
   let client: Client;
-  beforeAll(async () => void (client = await connect(kind, demo.url)));
+  beforeAll(async () => void (client = await connect(kind, demo.url, { headers: CLERK })));
   afterAll(() => client.close());
 
   const call = (name: string, args: Record<string, unknown>): Promise<any> =>
@@ -19,7 +20,7 @@ describe.each(CLIENTS)('the demo, with client %s', (kind) => {
 
   it('lists what it serves', async () => {
     const { tools } = await client.listTools();
-    expect(tools.map(({ name }) => name)).toEqual(['find_orders', 'ship_order']);
+    expect(tools.map(({ name }) => name)).toEqual(['find_orders', 'create_order', 'ship_order']);
     expect(tools[0]).toMatchObject({
       annotations: { readOnlyHint: true },
       inputSchema: { properties: { status: { enum: expect.arrayContaining(['open']) } } },

@@ -5,9 +5,19 @@ describe('starting the demo', () => {
 
   it('binds to loopback, and logs its URL and what it serves', () => {
     expect(demo.url).toMatch(/^http:\/\/127\.0\.0\.1:[1-9]\d*\/mcp$/);
-    expect(demo.output()).toContain('Serving 2 tools, 1 prompt, 1 resource, 1 resource template');
-    expect(demo.output()).toContain('find_orders');
+    expect(demo.output()).toContain('Serving 3 tools, 1 prompt, 1 resource, 1 resource template');
+    expect(demo.output()).toContain('Every HTTP request passes DemoAuthGuard');
+    expect(demo.output()).toContain('RequiresScope(orders:write): create_order, ship_order');
     expect(demo.output()).not.toMatch(/WARN|ERROR/);
+  });
+
+  it('logs the tokens to try', () => {
+    expect(demo.output()).toContain(
+      'Demo-only token: "Authorization: Bearer demo-clerk" (orders:write)',
+    );
+    expect(demo.output()).toContain(
+      'Demo-only token: "Authorization: Bearer demo-viewer" (no scopes)',
+    );
   });
 
   it('takes PORT, and says so when that port is in use', async () => {

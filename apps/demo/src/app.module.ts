@@ -1,5 +1,9 @@
-import { Module } from '@nestjs/common';
+import { Module, ValidationPipe } from '@nestjs/common';
+import { APP_GUARD, APP_PIPE } from '@nestjs/core';
 import { McpModule } from 'nestjs-mcp-modules';
+import { McpGuardsModule } from 'nestjs-mcp-modules/guards';
+import { McpValidationModule } from 'nestjs-mcp-modules/validation';
+import { DemoAuthGuard } from './auth/demo-auth.guard.js';
 import { OrdersModule } from './orders/orders.module.js';
 import { ProductsModule } from './products/products.module.js';
 
@@ -11,9 +15,17 @@ import { ProductsModule } from './products/products.module.js';
       version: '1.0.0',
       instructions:
         'The orders of a packaging wholesaler. Start with find_orders. Amounts are in US cents.',
+      // Once per HTTP request, so that a wrong token is refused as the client connects.
+      endpointGuards: [DemoAuthGuard],
     }),
+    McpValidationModule.forRoot(),
+    McpGuardsModule.forRoot(),
     OrdersModule,
     ProductsModule,
+  ],
+  providers: [
+    { provide: APP_GUARD, useClass: DemoAuthGuard },
+    { provide: APP_PIPE, useValue: new ValidationPipe({ whitelist: true }) },
   ],
 })
 export class AppModule {}

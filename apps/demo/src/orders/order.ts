@@ -28,3 +28,7 @@ export interface OrderFilter {
   readonly status?: OrderStatus;
   readonly since?: Date;
 }
+
+export function totalOf(lines: readonly OrderLine[]): number {
+  return lines.reduce((sum, line) => sum + line.quantity * line.priceCents, 0);
+}

@@ -1,4 +1,5 @@
 import {
+  Body,
   Controller,
   Get,
   HttpCode,
@@ -9,7 +10,10 @@ import {
   ParseIntPipe,
   Post,
   Query,
+  UseGuards,
 } from '@nestjs/common';
+import { WriteOrdersGuard } from '../auth/write-orders.guard.js';
+import { CreateOrderDto } from './create-order.dto.js';
 import { OrderStatus, type Order } from './order.js';
 import { OrdersService } from './orders.service.js';
 
@@ -30,7 +34,14 @@ export class OrdersController {
     return this.orders.get(id);
   }
 
+  @Post()
+  @UseGuards(WriteOrdersGuard)
+  create(@Body() order: CreateOrderDto): Order {
+    return this.orders.create(order);
+  }
+
   @Post(':id/ship')
+  @UseGuards(WriteOrdersGuard)
   @HttpCode(HttpStatus.OK)
   ship(@Param('id', ParseIntPipe) id: number): Order {
     return this.orders.ship(id);

@@ -1,5 +1,7 @@
 import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
-import { OrderStatus, type Order, type OrderFilter } from './order.js';
+import { PRODUCTS, type Product } from '../products/product.js';
+import type { CreateOrderDto } from './create-order.dto.js';
+import { OrderStatus, totalOf, type Order, type OrderFilter } from './order.js';
 import { sampleOrders } from './sample-orders.js';
 
 /** The product's own logic. It knows nothing of MCP. */
@@ -22,6 +24,20 @@ export class OrdersService {
     return order;
   }
 
+  create({ customer, lines: wanted }: CreateOrderDto): Order {
+    const lines = wanted.map(({ sku, quantity }) => ({ ...productOf(sku), quantity }));
+    const order: Order = {
+      id: (this.orders.at(-1)?.id ?? 0) + 1,
+      customer,
+      status: OrderStatus.Open,
+      placedAt: new Date(),
+      lines,
+      totalCents: totalOf(lines),
+    };
+    this.orders.push(order);
+    return order;
+  }
+
   ship(id: number): Order {
     const order = this.get(id);
     if (order.status !== OrderStatus.Open) {
@@ -34,6 +50,12 @@ export class OrdersService {
   customers(search: string): string[] {
     return [...new Set(this.find({ customer: search }).map((order) => order.customer))].sort();
   }
+}
+
+function productOf(sku: string): Product {
+  const product = Object.values(PRODUCTS).find((each) => each.sku === sku);
+  if (!product) throw new NotFoundException('No product has that SKU');
+  return product;
 }
 
 function includes(name: string, search: string): boolean {

@@ -1,5 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { McpArg, McpTool } from 'nestjs-mcp-modules';
+import { IsInt, IsPositive } from 'class-validator';
+import { McpArg, McpArgs, McpTool } from 'nestjs-mcp-modules';
+import { RequiresScope } from 'nestjs-mcp-modules/guards';
+import { Valid } from 'nestjs-mcp-modules/validation';
+import { CreateOrderDto } from './create-order.dto.js';
 import { OrderStatus, type Order } from './order.js';
 import { OrdersService } from './orders.service.js';
 
@@ -22,8 +26,20 @@ export class OrdersTools {
     return { orders: this.orders.find({ customer, status, since }) };
   }
 
+  // A caller without the scope does not see these two in the list of tools.
+  @McpTool({ description: 'Places an order. The price list has the SKUs.' })
+  @RequiresScope('orders:write')
+  createOrder(@McpArgs() order: CreateOrderDto): Order {
+    return this.orders.create(order);
+  }
+
   @McpTool({ description: 'Marks an open order as shipped' })
-  shipOrder(@McpArg('orderId', { description: 'The order number' }) orderId: number): Order {
+  @RequiresScope('orders:write')
+  shipOrder(
+    @McpArg('orderId', { description: 'The order number' })
+    @Valid(IsInt(), IsPositive())
+    orderId: number,
+  ): Order {
     return this.orders.ship(orderId);
   }
 }

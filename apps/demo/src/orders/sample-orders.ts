@@ -1,5 +1,5 @@
 import { PRODUCTS, type Product } from '../products/product.js';
-import { OrderStatus, type Order } from './order.js';
+import { OrderStatus, totalOf, type Order } from './order.js';
 
 const { smallBoxes, largeBoxes, tape, labels, wrap } = PRODUCTS;
 const { Open, Shipped, Delivered, Cancelled, Refunded } = OrderStatus;
@@ -30,6 +30,5 @@ function order(
   ...items: [quantity: number, product: Product][]
 ): Order {
   const lines = items.map(([quantity, product]) => ({ ...product, quantity }));
-  const totalCents = lines.reduce((sum, line) => sum + line.quantity * line.priceCents, 0);
-  return { id, customer, status, placedAt: new Date(day), lines, totalCents };
+  return { id, customer, status, placedAt: new Date(day), lines, totalCents: totalOf(lines) };
 }

@@ -1,0 +1,3 @@
+export const CLERK = { authorization: 'Bearer demo-clerk' };
+export const VIEWER = { authorization: 'Bearer demo-viewer' };
+export const STRANGER = { authorization: 'Bearer unknown' };
