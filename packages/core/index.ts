@@ -80,6 +80,7 @@ export {
   McpValidationError,
   misspelledNames,
   nameOfGuard,
+  redact,
   type Awaitable,
   type HandlerKind,
   type McpCall,

@@ -88,12 +88,13 @@ export function inputSchemaOf(
       throw new Error(`"${uriTemplate}" has no such variable`);
     }
     const type = options.type ?? orTypeOfDefault(reflected(index), options.default);
-    const parameter = { target, methodName, index };
+    const parameter = { target, methodName, index, name };
+    const schema = schemas.resolve({ type, usage: 'input', enum: options.enum, parameter });
     return {
       name,
-      schema: schemas.resolve({ type, usage: 'input', enum: options.enum, parameter }),
+      schema,
       description: options.description,
-      optional: options.optional ?? variable?.optional,
+      optional: options.optional ?? schema.optional ?? variable?.optional,
       default: options.default,
       keywords: options.header === undefined ? undefined : { [HEADER_KEYWORD]: options.header },
     };

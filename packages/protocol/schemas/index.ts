@@ -3,6 +3,7 @@ export { UnknownClassError } from './declared/unknown-class.error.js';
 export { wrapOutputSchema } from './documents/wrap-output-schema.js';
 export { SchemaResolver } from './schema-resolver.js';
 export { enumValuesOf } from './shapes/enum-values.js';
+export { redact } from './standard/redact.js';
 export type {
   DeclaredType,
   JsonSchema,

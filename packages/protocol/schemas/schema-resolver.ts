@@ -58,9 +58,9 @@ export class SchemaResolver {
     if (source === undefined) return this.builtIn(declaration);
     const next = (other: McpSchemaDeclaration = declaration): McpSchema =>
       this.resolveFrom(index + 1, other);
-    return (
-      source.schemaOf(declaration, { next, resolve: (other) => this.resolve(other) }) ?? next()
-    );
+    const resolve = (other: McpSchemaDeclaration): McpSchema => this.resolve(other);
+    const { maxViolations } = this.options;
+    return source.schemaOf(declaration, { next, resolve, maxViolations }) ?? next();
   }
 
   private builtIn(declaration: McpSchemaDeclaration): McpSchema {

@@ -17,6 +17,8 @@ export type ParseResult<T = unknown> =
 /** What clients are shown of a type, and the parser that enforces it. */
 export interface McpSchema<T = unknown> {
   readonly jsonSchema: JsonSchema;
+  /** Whether an argument of this type may be left out, unless the argument itself says. */
+  readonly optional?: boolean;
   parse(value: unknown): ParseResult<T> | Promise<ParseResult<T>>;
 }
 
@@ -39,11 +41,15 @@ export interface McpSchemaDeclaration {
     readonly target: object;
     readonly methodName: string;
     readonly index: number;
+    /** The argument's name. Absent for the parameter that takes all arguments. */
+    readonly name?: string;
   };
 }
 
 /** Lets a schema source build on the others. */
 export interface McpSchemaTools {
+  /** How many violations a reply lists. A parser may stop once it has found one more. */
+  readonly maxViolations: number;
   /** Asks the later sources, then the built-in types, by default about the same declaration. */
   next(declaration?: McpSchemaDeclaration): McpSchema;
   /** Asks every source, from the first. */
