@@ -1,0 +1,163 @@
+import { isDeepStrictEqual } from 'node:util';
+import { certain, noRules, refuses, rulesOf, type PropertyRules } from '../rules/rules.js';
+import { isList, isPlain, isPrimitive, prototypeChain, type Class } from '../values.js';
+import type { Field, Model, Shape, Usage } from './model.js';
+import type { Scalars } from './scalars.js';
+import { ShapeReader, statesOwnType } from './shape-reader.js';
+import {
+  annotationsOf,
+  apiPropertiesOf,
+  InlineObject,
+  isHidden,
+  isRequired,
+  type ApiOptions,
+} from './swagger-metadata.js';
+import { transformationOf, transformedProperties } from './transformer-metadata.js';
+
+type Sample = Record<string, unknown>;
+
+// A number this large in an initializer is a timestamp, which two samples may well share.
+const TIMESTAMP = 1e9;
+
+/** Reads a class, and those that it holds, from class-validator, class-transformer and Swagger. */
+export class ModelReader {
+  private readonly models = new Map<Class, Model>();
+  private readonly shapes: ShapeReader;
+
+  constructor(
+    scalars: Scalars,
+    private readonly usage: Usage,
+  ) {
+    this.shapes = new ShapeReader(scalars, (type) => this.read(type));
+  }
+
+  /** Gives nothing for a class that has no decorated property. */
+  read(type: Class): Model | undefined {
+    const known = this.models.get(type);
+    if (known) return known;
+    const rules = rulesOf(type);
+    const api = apiPropertiesOf(type);
+    const properties = new Set([...rules.keys(), ...api.keys(), ...transformedProperties(type)]);
+    if (properties.size === 0) return undefined;
+
+    const inline = type.prototype instanceof InlineObject;
+    const create = (): Sample => (inline ? {} : (new type() as Sample));
+    const model: Model = { type, name: type.name, fields: [], names: [], create };
+    // Known before it is filled, for the sake of a class that holds itself.
+    this.models.set(type, model);
+    const samples =
+      this.usage === 'input' ? about(`new ${type.name}()`, () => [create(), create()]) : [];
+    for (const property of properties) {
+      const field = about(`${type.name}.${property}`, () =>
+        this.field(type, property, rules.get(property) ?? noRules(), api.get(property), samples),
+      );
+      if (field.shape && model.names.includes(field.name)) {
+        throw new Error(`${type.name}: two properties are exposed as "${field.name}". Rename one.`);
+      }
+      if (field.shape) model.names.push(field.name);
+      if (field.shape ?? field.rules.length > 0) model.fields.push(field);
+    }
+    return model;
+  }
+
+  private field(
+    type: Class,
+    property: string,
+    ruled: PropertyRules,
+    api: ApiOptions | undefined,
+    samples: readonly Sample[],
+  ): Field {
+    const input = this.usage === 'input';
+    const {
+      excluded,
+      type: typed,
+      ...transformation
+    } = transformationOf(type, property, this.usage);
+    const { exposed, transforms } = transformation;
+    const hidden = isHidden(type, property);
+    const base = { ...ruled, ...transformation, property, typed: typed !== undefined };
+    const absent = {
+      shape: undefined,
+      required: false,
+      nullable: true,
+      listed: false,
+      annotations: {},
+    };
+
+    if (input ? api?.readOnly : (api?.writeOnly ?? hidden))
+      return { ...base, ...absent, rules: [] };
+    const inherited = inheritedDescriptor(type, property);
+    const [initial, again] = inherited ? [] : samples.map((sample) => ownValue(sample, property));
+    const reachable = input ? isSettable(property, inherited, initial) : !inherited || exposed;
+    if (excluded || !reachable) return { ...base, ...absent };
+
+    const { rules, optional, conditions } = ruled;
+    const transformed = transforms.length > 0;
+    const reflected: unknown =
+      Reflect.getMetadata('design:type', type.prototype as object, property) ??
+      typed?.reflectedType;
+    const shape: Shape =
+      !input && transformed && !statesOwnType(api, reflected)
+        ? { kind: 'any' }
+        : this.shapes.read({ reflected, api, type: typed, rules, initial, transformed });
+
+    const waived = optional || conditions.length > 0;
+    const computed = transformed && (exposed || !input);
+    const badDefault = refuses(rules, initial);
+    const required =
+      !waived && !computed && (badDefault || (initial === undefined && isRequired(api)));
+    const admitsNull =
+      api?.nullable === true ||
+      initial === null ||
+      certain(rules).some(({ name }) => name === 'isIn' || name === 'isEmpty');
+    const fallback = initial === undefined ? api?.default : constantOf(initial, again);
+    return {
+      ...base,
+      shape,
+      required,
+      nullable: waived || (admitsNull && !refuses(rules, null)),
+      listed: required || !hidden,
+      annotations: { ...annotationsOf(api), default: input && !required ? fallback : undefined },
+    };
+  }
+}
+
+function about<T>(subject: string, step: () => T): T {
+  try {
+    return step();
+  } catch (cause) {
+    throw new Error(`${subject}: ${(cause as Error).message}`, { cause });
+  }
+}
+
+/** The method or accessor of that name. */
+function inheritedDescriptor(type: Class, property: string): PropertyDescriptor | undefined {
+  return prototypeChain(type.prototype)
+    .map((prototype) => Object.getOwnPropertyDescriptor(prototype, property))
+    .find(Boolean);
+}
+
+function ownValue(sample: Sample, property: string): unknown {
+  return Object.hasOwn(sample, property) ? sample[property] : undefined;
+}
+
+function isSettable(
+  property: string,
+  inherited: PropertyDescriptor | undefined,
+  initial: unknown,
+): boolean {
+  if (property in Object.prototype || typeof initial === 'function') return false;
+  return !inherited || inherited.set !== undefined;
+}
+
+/** An initial value that is the same for every instance, and so on every replica. */
+function constantOf(initial: unknown, again: unknown): unknown {
+  return isDeepStrictEqual(initial, again) && isTimeless(initial) ? initial : undefined;
+}
+
+function isTimeless(value: unknown): boolean {
+  if (isList(value) || isPlain(value)) return Object.values(value).every(isTimeless);
+  if (typeof value === 'number') return Math.abs(value) < TIMESTAMP;
+  if (typeof value === 'string') return !/^\d{4}-\d\d-\d\d/.test(value);
+  return value === null || isPrimitive(value);
+}

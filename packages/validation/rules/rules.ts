@@ -1,0 +1,107 @@
+import * as classValidator from 'class-validator';
+import type { ValidationArguments, ValidatorConstraintInterface } from 'class-validator';
+import { isList, prototypeChain, type Class } from '../values.js';
+import { IS_NOT_BLANK } from './is-not-blank.decorator.js';
+
+type Metadata = ReturnType<classValidator.MetadataStorage['getTargetValidationMetadatas']>[number];
+
+export type Condition = (object: object, value: unknown) => unknown;
+
+/** One constraint decorator. */
+export interface Rule {
+  /** The name of a constraint whose meaning is known. Undefined for the app's own. */
+  readonly name: string | undefined;
+  readonly validator: Class<ValidatorConstraintInterface>;
+  readonly constraints: readonly unknown[] | undefined;
+  readonly each: boolean;
+  readonly message: string | ((args: ValidationArguments) => string) | undefined;
+  readonly condition: Condition | undefined;
+}
+
+/** All that class-validator knows of one property. */
+export interface PropertyRules {
+  /** In the order in which they are written. */
+  readonly rules: Rule[];
+  /** From `@ValidateIf`. */
+  readonly conditions: Condition[];
+  /** From `@IsOptional`. */
+  optional: boolean;
+}
+
+// class-validator exports the name of each of its constraints as a constant.
+const KNOWN_NAMES: ReadonlySet<unknown> = new Set([
+  ...Object.values<unknown>(classValidator).filter((value) => typeof value === 'string'),
+  IS_NOT_BLANK,
+]);
+
+export function noRules(): PropertyRules {
+  return { rules: [], conditions: [], optional: false };
+}
+
+/** What `validate()` with no options would apply to a class, by property. Bases come first. */
+export function rulesOf(type: Class): Map<string, PropertyRules> {
+  const storage = classValidator.getMetadataStorage();
+  const all = storage.getTargetValidationMetadatas(type, '', false, false);
+  const found = new Map<string, PropertyRules>();
+  for (const { constructor } of prototypeChain(type.prototype).reverse()) {
+    const own = all.filter(({ target }) => target === constructor);
+    for (const { propertyName } of own) {
+      if (!found.has(propertyName)) found.set(propertyName, noRules());
+    }
+    // Decorators run from the bottom up.
+    for (const metadata of own.reverse()) add(found.get(metadata.propertyName), metadata);
+  }
+  return found;
+}
+
+function add(property: PropertyRules | undefined, metadata: Metadata): void {
+  if (!property) return;
+  const { name, each, message, type } = metadata;
+  const constraints = metadata.constraints as unknown[] | undefined;
+  const validator = metadata.constraintCls as Rule['validator'] | undefined;
+  if (type === classValidator.ValidationTypes.CONDITIONAL_VALIDATION) {
+    if (isIsOptional(metadata)) property.optional = true;
+    else property.conditions.push(constraints?.[0] as Condition);
+  } else if (validator) {
+    property.rules.push({
+      name: isInline(validator) && KNOWN_NAMES.has(name) ? name : undefined,
+      validator,
+      constraints,
+      each,
+      message,
+      condition: metadata.validateIf,
+    });
+  }
+}
+
+function isIsOptional({ name, constraints }: Metadata): boolean {
+  // Early 0.14 releases give it no name.
+  return name === 'isOptional' || String(constraints[0]).includes('object[propertyName] !== null');
+}
+
+/** Whether class-validator made this class around a plain object, so that it has no dependencies. */
+export function isInline(validator: Class): boolean {
+  return validator.name === 'CustomConstraint' && validator.length === 0;
+}
+
+/** The rules whose verdict depends on the value alone, in a way that is known. */
+export function certain(rules: readonly Rule[]): Rule[] {
+  return rules.filter(({ name, condition }) => name !== undefined && !condition);
+}
+
+/** What a rule is applied to: with `each` the members of a collection, or else the value. */
+export function subjectsOf(rule: Rule, value: unknown): Iterable<unknown> {
+  if (!rule.each) return [value];
+  if (value instanceof Map || value instanceof Set) return value.values();
+  return isList(value) ? value : [value];
+}
+
+/** Whether a value is sure to be refused, as far as can be told before any call. */
+export function refuses(rules: readonly Rule[], value: unknown): boolean {
+  return certain(rules).some((rule) => {
+    const constraints = [...(rule.constraints ?? [])];
+    const args = { value, constraints, object: {}, property: '', targetName: '' };
+    const validator = new rule.validator();
+    return [...subjectsOf(rule, value)].some((subject) => !validator.validate(subject, args));
+  });
+}
