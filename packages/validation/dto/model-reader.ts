@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { certain, noRules, refuses, rulesOf, type PropertyRules } from '../rules/rules.js';
 import { isList, isPlain, isPrimitive, prototypeChain, type Class } from '../values.js';
-import type { Field, Model, Shape, Usage } from './model.js';
+import { modelsIn, type Field, type Model, type Usage } from './model.js';
 import type { Scalars } from './scalars.js';
-import { ShapeReader, statesOwnType } from './shape-reader.js';
+import { ShapeReader } from './shape-reader.js';
 import {
   annotationsOf,
   apiPropertiesOf,
@@ -96,10 +96,13 @@ export class ModelReader {
     const reflected: unknown =
       Reflect.getMetadata('design:type', type.prototype as object, property) ??
       typed?.reflectedType;
-    const shape: Shape =
-      !input && transformed && !statesOwnType(api, reflected)
-        ? { kind: 'any' }
-        : this.shapes.read({ reflected, api, type: typed, rules, initial, transformed });
+    const clues = { reflected, api, type: typed, rules, initial, nestedEach: ruled.nested?.each };
+    const { shape, sentAs } = transformed
+      ? this.shapes.readTransformed(clues, this.usage)
+      : { shape: this.shapes.read(clues), sentAs: undefined };
+    if (input && ruled.nested && modelsIn(shape).length === 0) {
+      throw new Error('@ValidateNested has no class to check. Name it with @Type(() => SomeDto).');
+    }
 
     const waived = optional || conditions.length > 0;
     const computed = transformed && (exposed || !input);
@@ -114,8 +117,9 @@ export class ModelReader {
     return {
       ...base,
       shape,
+      sentAs,
       required,
-      nullable: waived || (admitsNull && !refuses(rules, null)),
+      nullable: admitsNull && !refuses(rules, null),
       listed: required || !hidden,
       annotations: { ...annotationsOf(api), default: input && !required ? fallback : undefined },
     };

@@ -35,7 +35,10 @@ export interface Field extends PropertyRules {
   readonly name: string;
   /** Undefined for a property that has rules but that clients cannot set. */
   readonly shape: Shape | undefined;
+  /** What clients send, where a transform makes a DTO of something else. */
+  readonly sentAs?: Shape | undefined;
   readonly required: boolean;
+  /** Whether it may be null even when its rules apply. */
   readonly nullable: boolean;
   readonly listed: boolean;
   /** Whether it has `@Expose`, which runs its transforms even if nothing was sent. */

@@ -34,7 +34,7 @@ class SchemaWriter {
   private field(field: Field, outerRuled: boolean): JsonSchema {
     const { shape = { kind: 'any' }, rules, conditions, transforms } = field;
     const ruled = outerRuled && conditions.length === 0 && transforms.length === 0;
-    let schema = this.shape(shape, ruled);
+    let schema = this.shape(field.sentAs ?? shape, ruled);
     if (ruled) schema = withKeywords(schema, rules);
     else {
       const { enum: values, ...rest } = schema;
@@ -49,10 +49,8 @@ class SchemaWriter {
     const annotations = Object.entries(field.annotations).filter(
       ([, value]) => value !== undefined,
     );
-    return {
-      ...(field.nullable || !outerRuled ? orNull(schema) : schema),
-      ...Object.fromEntries(annotations),
-    };
+    const nullable = field.nullable || field.optional || conditions.length > 0 || !outerRuled;
+    return { ...(nullable ? orNull(schema) : schema), ...Object.fromEntries(annotations) };
   }
 
   private shape(shape: Shape, ruled: boolean): JsonSchema {

@@ -1,8 +1,8 @@
 import type { TypeMetadata } from 'class-transformer';
 import { impliedType, impliedValues, valuesOf } from '../rules/implied-type.js';
-import type { Rule } from '../rules/rules.js';
+import { certain, type Rule } from '../rules/rules.js';
 import { isList, isNothing, isRecord, type Class } from '../values.js';
-import type { Model, Shape } from './model.js';
+import type { Model, Shape, Usage } from './model.js';
 import { coercionTo, scalarOfValues, type Scalars } from './scalars.js';
 import { inlineClass, unwrap, type ApiOptions } from './swagger-metadata.js';
 import { namedType } from './transformer-metadata.js';
@@ -14,8 +14,7 @@ export interface Clues {
   readonly type?: TypeMetadata | undefined;
   readonly rules?: readonly Rule[];
   readonly initial?: unknown;
-  /** Whether a transform stands between what clients see and what the class holds. */
-  readonly transformed?: boolean;
+  readonly nestedEach?: boolean;
 }
 
 const ANY: Shape = { kind: 'any' };
@@ -38,16 +37,17 @@ export class ShapeReader {
   ) {}
 
   read(clues: Clues): Shape {
-    const { reflected, api = {}, type, rules = [], initial, transformed } = clues;
+    const { reflected, api = {}, type, rules = [], initial } = clues;
     const documented = documentedType(api);
-    // Only Swagger can tell what a transform takes or gives.
-    if (transformed && !type && statesOwnType(api, reflected)) return this.read({ api });
+
     const whole = rules.filter(({ each }) => !each);
     // SWC reflects an imported enum as the enum object itself.
     const reflectedClass = typeof reflected === 'function' ? reflected : undefined;
     const declared = [reflectedClass, documented, classOf(initial)].find(known);
-    const implied = impliedType(whole);
-    const plural = rules.some(({ each }) => each) && declared === undefined;
+    const implied = impliedType(certain(whole));
+    const plural =
+      (certain(rules).some(({ each }) => each) || clues.nestedEach === true) &&
+      declared === undefined;
     const freeForm = declared === FREE_FORM && !type && !isRecord(api.properties);
     if (freeForm || reflected === Map || (plural && implied === Object)) return this.map(clues);
     if (plural || [implied, declared, documented].some((each) => each === Array || each === Set)) {
@@ -60,6 +60,19 @@ export class ShapeReader {
       return { kind: 'array', members, native: reflected === Set };
     }
     return this.single({ ...clues, reflected: reflectedClass }, documented);
+  }
+
+  /** Only Swagger can tell of a transform that takes or gives another type than the class holds. */
+  readTransformed(clues: Clues, usage: Usage): { shape: Shape; sentAs?: Shape } {
+    const { api = {}, reflected, type } = clues;
+    const documented = documentedType(api);
+    if (!known(documented) || documented === reflected) {
+      return { shape: usage === 'input' ? this.read(clues) : ANY };
+    }
+    const sentAs = this.read({ api });
+    const held = namedType(type) ?? reflected;
+    const isDto = usage === 'input' && typeof held === 'function' && this.modelOf(held as Class);
+    return isDto ? { shape: this.read({ ...clues, api: {} }), sentAs } : { shape: sentAs };
   }
 
   private map({ reflected, api = {}, type, rules = [] }: Clues): Shape {
@@ -84,10 +97,10 @@ export class ShapeReader {
       return { kind: 'union', tag: discriminator.property, keepsTag, variants };
     }
     const named = namedType(type);
-    const implied = impliedType(rules);
+    const implied = impliedType(certain(rules));
     const coerce = coercionTo(named);
     if (named !== Date && implied !== Date) {
-      const ruled = rules.map(impliedValues).find(Boolean);
+      const ruled = certain(rules).map(impliedValues).find(Boolean);
       const values = ruled ?? valuesOf(unwrap(api.enum));
       if (values) return { ...scalarOfValues(values, { enforced: !ruled }), coerce };
     }
@@ -118,12 +131,6 @@ export class ShapeReader {
       `its type cannot be known, as ${type.name} has no decorated property. Decorate them, or say what clients send with @ApiProperty({ type }).`,
     );
   }
-}
-
-/** Whether Swagger was told of a type, rather than left to reflect it. */
-export function statesOwnType(api: ApiOptions | undefined, reflected: unknown): boolean {
-  const documented = documentedType(api ?? {});
-  return known(documented) && documented !== reflected;
 }
 
 function known(type: unknown): boolean {

@@ -67,7 +67,7 @@ export function transformationOf(type: Class, property: string, usage: Usage): T
 
 /** The class that `@Type` names. */
 export function namedType(metadata: TypeMetadata | undefined): unknown {
-  const typeFunction = metadata?.typeFunction as TypeMetadata['typeFunction'] | undefined;
+  const { typeFunction }: Partial<TypeMetadata> = metadata ?? {};
   const unknowable = new Proxy({} as TypeHelpOptions, {
     get(): never {
       throw new Error('@Type chooses a class by the value. Give it a `discriminator` instead.');

@@ -3,7 +3,7 @@ import { misspelledNames } from '../../core/index.js';
 import type { Field, Model, Shape } from '../dto/model.js';
 import { NOT_VALID } from '../rules/messages.js';
 import { isList, isNothing, isPlain, isRecord } from '../values.js';
-import { fits, misfit, modelOf, type Note, type Notes } from './fit.js';
+import { fits, modelOf, type Note, type Notes } from './fit.js';
 import { refusalOf } from './refusal.js';
 import type { Report } from './report.js';
 
@@ -101,7 +101,7 @@ export class Builder {
   private transform(field: Field, shape: Shape, obj: object, sent: unknown): unknown {
     // As in class-transformer, a transform sees an instance only if `@Type` asks for one.
     let value = field.typed ? this.build(shape, sent) : withoutPrototypeKeys(sent);
-    const built = field.typed && misfit(shape, sent) === undefined;
+    const built = field.typed && fits(shape, sent);
     const type = TransformationType.PLAIN_TO_CLASS;
     for (const transform of field.transforms) {
       value = transform({ value, key: field.property, obj, type, options: {} });

@@ -3,7 +3,7 @@ import { messageOf } from '../rules/messages.js';
 import { subjectsOf, type PropertyRules, type Rule } from '../rules/rules.js';
 import type { ValidatorInstances } from '../rules/validator-instances.js';
 import { isList, isNothing } from '../values.js';
-import { refusalOf } from './refusal.js';
+import { refusalOf, withoutValue } from './refusal.js';
 import type { Report } from './report.js';
 
 /** A value, and where it was found. */
@@ -37,7 +37,7 @@ export class RuleRunner {
     try {
       return conditions.every((condition) => condition(object, value));
     } catch (error) {
-      this.report.fail(error);
+      this.report.fail(withoutValue(error, value));
       return false;
     }
   }
@@ -55,7 +55,7 @@ export class RuleRunner {
         const found = this.validators.get(rule.validator);
         const validator = 'validate' in found ? found : await found;
         for (const each of subjectsOf(rule, value)) {
-          const verdict: unknown = validator.validate(
+          const verdict = validator.validate(
             rule.name === 'arrayUnique' && isList(each) ? IndexedArray.from(each) : each,
             args,
           );
@@ -66,7 +66,7 @@ export class RuleRunner {
         }
       } catch (error) {
         const message = refusalOf(error, value);
-        if (message === undefined) this.report.fail(error);
+        if (message === undefined) this.report.fail(withoutValue(error, value));
         else this.report.add(message);
       }
     }

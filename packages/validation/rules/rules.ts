@@ -26,6 +26,8 @@ export interface PropertyRules {
   readonly conditions: Condition[];
   /** From `@IsOptional`. */
   optional: boolean;
+  /** From `@ValidateNested`. */
+  nested?: { readonly each: boolean };
 }
 
 // class-validator exports the name of each of its constraints as a constant.
@@ -62,6 +64,18 @@ function add(property: PropertyRules | undefined, metadata: Metadata): void {
   if (type === classValidator.ValidationTypes.CONDITIONAL_VALIDATION) {
     if (isIsOptional(metadata)) property.optional = true;
     else property.conditions.push(constraints?.[0] as Condition);
+  } else if (type === classValidator.ValidationTypes.NESTED_VALIDATION) {
+    property.nested = { each };
+    // The default message offers an array where there may be none, so only the app's is kept.
+    if (String(message).endsWith('must be either object or array')) return;
+    property.rules.push({
+      name: undefined,
+      validator: IsNested,
+      constraints,
+      each: true,
+      message,
+      condition: undefined,
+    });
   } else if (validator) {
     property.rules.push({
       name: isInline(validator) && KNOWN_NAMES.has(name) ? name : undefined,
@@ -74,14 +88,22 @@ function add(property: PropertyRules | undefined, metadata: Metadata): void {
   }
 }
 
+class IsNested implements ValidatorConstraintInterface {
+  validate(value: unknown): boolean {
+    return value === undefined || (typeof value === 'object' && value !== null);
+  }
+}
+
 function isIsOptional({ name, constraints }: Metadata): boolean {
   // Early 0.14 releases give it no name.
   return name === 'isOptional' || String(constraints[0]).includes('object[propertyName] !== null');
 }
 
-/** Whether class-validator made this class around a plain object, so that it has no dependencies. */
+/** Whether a validator is none of the app's classes, and so has no dependencies. */
 export function isInline(validator: Class): boolean {
-  return validator.name === 'CustomConstraint' && validator.length === 0;
+  return (
+    validator === IsNested || (validator.name === 'CustomConstraint' && validator.length === 0)
+  );
 }
 
 /** The rules whose verdict depends on the value alone, in a way that is known. */
