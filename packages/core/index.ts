@@ -1,5 +1,6 @@
 export { McpModule } from './module/mcp.module.js';
 export type { McpModuleOptions } from './module/module-options.js';
+export { serveStdio, type McpStdioOptions } from './stdio/serve-stdio.js';
 
 // Declaring handlers
 export {
@@ -43,6 +44,30 @@ export {
   type McpPlatformRequest,
   type McpPrincipal,
 } from '../protocol/index.js';
+
+// Asking and telling the client
+export { McpNotifier } from './server/mcp-notifier.js';
+export {
+  McpCancelledError,
+  McpElicitor,
+  McpInputRequired,
+  type McpClientFeature,
+  type McpClientInfo,
+  type McpForm,
+  type McpFormAnswer,
+  type McpQuestionOptions,
+  type McpRoot,
+  type McpSample,
+  type McpSampleRequest,
+  type McpUrlAnswer,
+  type McpUrlQuestion,
+  type SamplingContent,
+  type SamplingMessage,
+} from '../protocol/index.js';
+
+// What replicas share
+export { McpReplacements } from './sharing/replacements.js';
+export { McpBus, McpStore, McpUnavailableError } from '../protocol/index.js';
 
 // Guards
 export { McpExecutionContext } from './enhancers/execution-context.js';

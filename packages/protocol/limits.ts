@@ -10,6 +10,20 @@ export interface McpLimits {
   readonly uriBytes: number;
   /** Violations listed in one reply. Default 50. */
   readonly violations: number;
+  /** Times that one call may ask the client. Default 16. */
+  readonly rounds: number;
+  /** Bytes of what a call remembers between rounds. Default 256 KiB. */
+  readonly stateBytes: number;
+  /** How long a question waits for its answer. Default 10 minutes. */
+  readonly answerMs: number;
+  /** SSE streams open at once on one replica. Default 10,000. */
+  readonly streams: number;
+  /** Entries in one list of a `subscriptions/listen` filter. Default 1,000. */
+  readonly subscriptions: number;
+  /** Bytes waiting for a slow reader before it is disconnected. Default 4 MiB. */
+  readonly queuedBytes: number;
+  /** How long a client may read nothing of what waits for it. Default 1 minute. */
+  readonly stallMs: number;
 }
 
 export const DEFAULT_LIMITS: McpLimits = {
@@ -18,6 +32,13 @@ export const DEFAULT_LIMITS: McpLimits = {
   batchSize: 100,
   uriBytes: 8 * 1024,
   violations: 50,
+  rounds: 16,
+  stateBytes: 256 * 1024,
+  answerMs: 10 * 60_000,
+  streams: 10_000,
+  subscriptions: 1000,
+  queuedBytes: 4 * 1024 * 1024,
+  stallMs: 60_000,
 };
 
 /** The words by which every refusal names its limit, so that an operator finds the option. */

@@ -168,6 +168,7 @@ export class HandlerDraft implements McpCustomizableHandler {
       callGuards: nest.callGuards,
       completers: new Map([...this.enumCompleters(), ...completers]),
       content: options.content,
+      timeoutMs: options.timeoutMs,
       ttlMs: options.ttlMs,
       cacheScope: options.cacheScope,
       invoke: (call) => invoke(call).then(readFile),

@@ -74,7 +74,9 @@ async function callMethod(
   const values: unknown[] = [];
   for (const supply of suppliers) values.push(await supply(call));
   // Looked up on each call, as a spy or a proxy on the instance expects.
-  return settle((instance[methodName] as Instance[string])(...values));
+  const result = await settle((instance[methodName] as Instance[string])(...values));
+  call.context.throwIfAsking();
+  return result;
 }
 
 function completersOf(

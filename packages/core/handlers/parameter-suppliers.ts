@@ -6,6 +6,7 @@ import {
 } from '@nestjs/common';
 import {
   McpContext,
+  McpElicitor,
   McpPromptContext,
   McpResourceContext,
   McpToolContext,
@@ -24,6 +25,7 @@ export type Supplier = (call: Call) => unknown;
 
 const CONTEXT_TYPES = new Map<unknown, readonly HandlerKind[] | 'any'>([
   [McpContext, 'any'],
+  [McpElicitor, 'any'],
   [McpToolContext, ['tool']],
   [McpPromptContext, ['prompt']],
   [McpResourceContext, ['resource', 'resourceTemplate']],

@@ -1,4 +1,10 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import {
+  Inject,
+  Injectable,
+  type OnApplicationShutdown,
+  type OnModuleDestroy,
+} from '@nestjs/common';
 import {
   headerOf,
   invalidRequest,
@@ -11,8 +17,12 @@ import { isClientError, messageOf } from '../enhancers/http-exceptions.js';
 import { ACCESS_DENIED, canActivate } from '../enhancers/nest-guards.js';
 import { MCP_SETTINGS, type Settings } from '../module/settings.js';
 import { McpServer, type Started } from '../server/mcp-server.js';
+import { EventStreams } from './event-stream.js';
 import { HttpExchange, type PlatformCall } from './http-exchange.js';
 import { isAllowedOrigin } from './origin.js';
+
+/** Lets the error of a call that the shutdown aborted reach its client. */
+const LAST_WRITE_MS = 500;
 
 /** What an endpoint guard sees as its handler: a function with no metadata, so never `@Public()`. */
 function mcpEndpoint(): void {
@@ -21,19 +31,42 @@ function mcpEndpoint(): void {
 
 /** Streamable HTTP, whatever the platform: the gates, then the body, then the engine. */
 @Injectable()
-export class HttpEndpoint {
+export class HttpEndpoint implements OnModuleDestroy, OnApplicationShutdown {
+  private readonly streams: EventStreams;
+  private cutOff: NodeJS.Timeout | undefined;
+
   constructor(
     @Inject(MCP_SETTINGS) private readonly settings: Settings,
     @Inject(McpServer) private readonly server: McpServer,
-  ) {}
+  ) {
+    this.streams = new EventStreams(settings.limits);
+  }
+
+  /** The earliest hook, since Nest waits for open responses before it calls the last. */
+  async onModuleDestroy(): Promise<void> {
+    this.streams.draining = true;
+    const afterGrace = this.settings.shutdownGraceMs + LAST_WRITE_MS;
+    this.cutOff = setTimeout(() => this.streams.destroyAll(), afterGrace).unref();
+    await this.server.drain();
+    // The replies of the calls that have just ended are written on this turn of the loop.
+    await nextTurn();
+  }
+
+  onApplicationShutdown(): void {
+    clearTimeout(this.cutOff);
+  }
 
   async handle(call: PlatformCall): Promise<void> {
     const started = await this.server.start();
     const { engine } = started;
-    const exchange = new HttpExchange(call);
+    const exchange = new HttpExchange(call, this.streams, this.settings.keepAliveMs);
     try {
       this.checkOrigin(exchange);
       if (started.endpointGuards.length > 0) await this.checkGuards(started, exchange);
+      if (call.rawRequest.method === 'GET' && (await engine.holdSessionStream(exchange))) {
+        exchange.finish(undefined);
+        return;
+      }
       if (!call.body) {
         exchange.setHeader('Allow', 'POST');
         throw invalidRequest('Method not allowed: send MCP messages by POST', 405);
@@ -41,7 +74,6 @@ export class HttpEndpoint {
       if (call.body instanceof Refusal) throw call.body;
       exchange.finish(await engine.receive(parseJson(call.body), exchange));
     } catch (error) {
-      if (exchange.status === 200) exchange.status = 500;
       exchange.finish(engine.refuse(error, exchange));
     }
   }

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import Negotiator from 'negotiator';
 import type { Exchange, McpPlatformRequest } from '../../protocol/index.js';
+import { eventOf, KEEP_ALIVE, type EventStreams } from './event-stream.js';
 import type { RequestBody } from './request-body.js';
 
 const JSON_TYPE = 'application/json';
@@ -18,41 +19,113 @@ export interface PlatformCall {
   readonly takeOver?: () => void;
 }
 
-/** Writes the reply to one HTTP request. */
+/** Writes the reply to one HTTP request: JSON, unless something has to go out ahead of it. */
 export class HttpExchange implements Exchange {
   readonly transport = 'http';
   readonly request: McpPlatformRequest;
   readonly response: unknown;
   status = 200;
 
-  constructor(private readonly call: PlatformCall) {
+  private readonly raw: ServerResponse;
+  private streaming = false;
+  private finished = false;
+  private keepAliveTimer: NodeJS.Timeout | undefined;
+  private closeListeners: Set<() => void> | undefined;
+
+  constructor(
+    private readonly call: PlatformCall,
+    private readonly streams: EventStreams,
+    private readonly keepAliveMs: number,
+  ) {
     this.request = call.request;
     this.response = call.response;
+    this.raw = call.rawResponse;
+  }
+
+  /** Only a client that names SSE is taken to read it. One that accepts anything expects JSON. */
+  get canStream(): boolean {
+    const types = new Negotiator(this.call.rawRequest).mediaTypes();
+    return types.some((type) => type.toLowerCase() === SSE_TYPE);
   }
 
   setHeader(name: string, value: string): void {
-    if (!this.call.rawResponse.headersSent) this.call.rawResponse.setHeader(name, value);
+    if (!this.raw.headersSent) this.raw.setHeader(name, value);
   }
 
-  /** Ends the exchange with a JSON-RPC reply, or with 202 if none is due. */
-  finish(reply: string | undefined): void {
-    const { rawResponse: response, takeOver } = this.call;
-    // A guard or an interceptor may have answered by itself.
-    if (response.headersSent) return;
-    takeOver?.();
-    if (reply === undefined) {
-      response.writeHead(202).end();
-    } else if (this.status === 200 && this.acceptsOnlyEvents()) {
-      response.writeHead(200, {
-        'Content-Type': SSE_TYPE,
-        'Cache-Control': 'no-store',
-        'X-Accel-Buffering': 'no',
+  openStream(): void {
+    if (!this.streaming && this.streams.full) throw this.streams.refusal();
+    // Some clients and proxies report no open stream until its first byte.
+    if (!this.streaming) this.write(KEEP_ALIVE);
+  }
+
+  send(json: string): void {
+    this.write(eventOf(json));
+  }
+
+  keepAlive(): void {
+    if (this.finished) return;
+    this.keepAliveTimer ??= setInterval(() => {
+      // A write would hide from the socket's timeout that the client has stopped reading.
+      if (this.raw.writableLength === 0) this.write(KEEP_ALIVE);
+    }, this.keepAliveMs).unref();
+  }
+
+  onClose(listener: () => void): () => void {
+    if (this.raw.destroyed) queueMicrotask(listener);
+    if (!this.closeListeners) {
+      const listeners = (this.closeListeners = new Set());
+      this.raw.once('close', () => {
+        if (!this.finished) for (const each of listeners) each();
       });
-      response.end(`event: message\ndata: ${reply}\n\n`);
-    } else {
-      response.statusCode = this.status;
-      response.setHeader('Content-Type', JSON_TYPE).end(reply);
     }
+    this.closeListeners.add(listener);
+    return () => void this.closeListeners?.delete(listener);
+  }
+
+  /** Ends the exchange with a JSON-RPC reply, or with none. */
+  finish(reply: string | undefined): void {
+    const { raw } = this;
+    const wantsEvents = reply !== undefined && this.status === 200 && this.acceptsOnlyEvents();
+    if (reply !== undefined && (this.streaming || wantsEvents)) this.send(reply);
+    this.finished = true;
+    clearInterval(this.keepAliveTimer);
+    if (this.streaming) {
+      const { socket } = raw;
+      raw.end(() => void (this.streams.draining && socket?.end()));
+      return;
+    }
+    // A guard or an interceptor may have answered by itself.
+    if (raw.headersSent) return;
+    this.call.takeOver?.();
+    if (this.streams.draining) raw.setHeader('Connection', 'close');
+    raw.statusCode = reply === undefined ? 202 : this.status;
+    if (reply !== undefined) raw.setHeader('Content-Type', JSON_TYPE);
+    raw.end(reply);
+    if (raw.writableLength > 0) this.dropIfStalled();
+  }
+
+  /** What cannot be streamed is left out: the call still gets its result. */
+  private write(text: string): void {
+    if (this.finished || this.raw.destroyed) return;
+    if (!this.streaming) {
+      if (this.raw.headersSent || this.streams.full || !this.canStream) return;
+      this.streaming = true;
+      this.call.takeOver?.();
+      this.streams.start(this.raw);
+      this.dropIfStalled();
+      this.keepAlive();
+    }
+    this.streams.write(this.raw, text);
+  }
+
+  private dropIfStalled(): void {
+    const { raw } = this;
+    // Fastify's `inject` has a stand-in for a socket, with no timeout.
+    if (typeof raw.socket?.setTimeout !== 'function') return;
+    raw.setTimeout(
+      this.streams.limits.stallMs,
+      () => void (raw.writableLength > 0 && raw.destroy()),
+    );
   }
 
   private acceptsOnlyEvents(): boolean {

@@ -1,11 +1,15 @@
 import { ConfigurableModuleBuilder, Global, Module, type DynamicModule } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
+import { McpBus, McpStore } from '../../protocol/index.js';
 import { Components } from '../discovery/components.js';
 import { HandlerScanner } from '../discovery/handler-scanner.js';
 import { Enhancers } from '../enhancers/enhancers.js';
 import { HttpEndpoint } from '../http/http-endpoint.js';
 import { HttpMount } from '../http/http-mount.js';
+import { McpNotifier } from '../server/mcp-notifier.js';
 import { McpServer } from '../server/mcp-server.js';
+import { McpReplacements } from '../sharing/replacements.js';
+import { SharedBus, SharedStore } from '../sharing/shared-backends.js';
 import type { McpModuleOptions } from './module-options.js';
 import { MCP_SETTINGS, toSettings } from './settings.js';
 
@@ -31,7 +35,12 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
     McpServer,
     HttpEndpoint,
     HttpMount,
+    McpNotifier,
+    McpReplacements,
+    { provide: McpStore, useClass: SharedStore },
+    { provide: McpBus, useClass: SharedBus },
   ],
+  exports: [McpBus, McpNotifier, McpReplacements, McpStore],
 })
 export class McpModule extends ConfigurableModuleClass {
   static override forRoot(options: McpModuleOptions = {}): DynamicModule {

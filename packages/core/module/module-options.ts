@@ -46,5 +46,9 @@ export interface McpModuleOptions {
   readonly strictArguments?: boolean;
   /** Checks each tool's result against its `output`, and masks one that does not fit. */
   readonly validateOutput?: boolean;
+  /** How long a call may be silent before a comment keeps proxies from dropping it. Default 5,000. */
+  readonly keepAliveMs?: number;
+  /** How long calls in flight may go on once the app is closing. Default 10,000. */
+  readonly shutdownGraceMs?: number;
   readonly limits?: Partial<McpLimits>;
 }

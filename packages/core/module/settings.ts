@@ -1,4 +1,5 @@
 import {
+  checkDuration,
   checkOptionNames,
   DEFAULT_LIMITS,
   type McpLimits,
@@ -13,7 +14,8 @@ import type { McpModuleOptions } from './module-options.js';
 
 export const MCP_SETTINGS = Symbol.for('nestjs-mcp-modules:settings');
 
-type Defaulted = 'name' | 'version' | 'path' | 'allowedOrigins' | 'secrets';
+type Defaulted =
+  'name' | 'version' | 'path' | 'allowedOrigins' | 'secrets' | 'keepAliveMs' | 'shutdownGraceMs';
 type GuardLists = 'endpointGuards' | 'callGuards' | 'skipGlobal';
 
 /** The options, checked and with their defaults. */
@@ -41,6 +43,8 @@ const OPTION_NAMES = Object.keys({
   pageSize: 0,
   strictArguments: 0,
   validateOutput: 0,
+  keepAliveMs: 0,
+  shutdownGraceMs: 0,
   limits: 0,
 } satisfies Record<keyof McpModuleOptions, 0>);
 
@@ -64,6 +68,8 @@ export function toSettings(options: McpModuleOptions = {}): Settings {
       endpointGuards: listOf(options, 'endpointGuards'),
       callGuards: listOf(options, 'callGuards'),
       skipGlobal: listOf(options, 'skipGlobal'),
+      keepAliveMs: checkDuration('keepAliveMs', options.keepAliveMs ?? 5000),
+      shutdownGraceMs: checkDuration('shutdownGraceMs', options.shutdownGraceMs ?? 10_000, 0),
       limits: toLimits(options.limits ?? {}),
       principal: principalReader(options.principal),
     };
@@ -94,7 +100,8 @@ function toLimits(given: Partial<McpLimits>): McpLimits {
   checkOptionNames(given, Object.keys(DEFAULT_LIMITS));
   const limits = { ...DEFAULT_LIMITS };
   for (const name of Object.keys(limits) as (keyof McpLimits)[]) {
-    limits[name] = checkPositive(`limits.${name}`, given[name] ?? limits[name]);
+    const check = name.endsWith('Ms') ? checkDuration : checkPositive;
+    limits[name] = check(`limits.${name}`, given[name] ?? limits[name]);
   }
   return limits;
 }

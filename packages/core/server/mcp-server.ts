@@ -1,7 +1,18 @@
-import { Inject, Injectable, Logger, type CanActivate, type OnModuleInit } from '@nestjs/common';
+import {
+  Inject,
+  Injectable,
+  Logger,
+  type CanActivate,
+  type OnApplicationShutdown,
+  type OnModuleInit,
+} from '@nestjs/common';
 import {
   Engine,
   ErrorPolicy,
+  FormSchemas,
+  McpBus,
+  McpStore,
+  Relay,
   SchemaResolver,
   Sealer,
   type Handler,
@@ -20,6 +31,7 @@ import { CONTRIBUTOR } from '../seams/contributor.js';
 import { CUSTOMIZER } from '../seams/customizer.js';
 import { REQUEST_INTERCEPTOR } from '../seams/request-interceptor.js';
 import { SCHEMA_SOURCE } from '../seams/schema-source.js';
+import { McpReplacements } from '../sharing/replacements.js';
 import { BootError, withSource } from './boot-error.js';
 import { reportBoot } from './boot-report.js';
 
@@ -31,15 +43,36 @@ export interface Started {
 
 /** Builds the engine from the app's providers, once. */
 @Injectable()
-export class McpServer implements OnModuleInit {
+export class McpServer implements OnModuleInit, OnApplicationShutdown {
+  readonly services: Services;
   private readonly logger = new Logger('McpModule');
   private started: Promise<Started> | undefined;
+  private drained: Promise<void> | undefined;
+  private readonly closeListeners: (() => void)[] = [];
 
   constructor(
     @Inject(MCP_SETTINGS) private readonly settings: Settings,
     @Inject(Components) private readonly components: Components,
     @Inject(Enhancers) private readonly enhancers: Enhancers,
-  ) {}
+    @Inject(McpReplacements) private readonly replacements: McpReplacements,
+    @Inject(McpStore) store: McpStore,
+    @Inject(McpBus) bus: McpBus,
+  ) {
+    const { limits, secrets, denials, principal, mapError } = settings;
+    const errors = new ErrorPolicy(this.logger, (error) =>
+      translateHttpException(mapError?.(error) ?? error),
+    );
+    this.services = {
+      limits,
+      errors,
+      store,
+      sealer: new Sealer(secrets, this.logger),
+      relay: new Relay(bus, errors),
+      forms: new FormSchemas(() => this.createSchemaResolver()),
+      conceal: denials === 'conceal',
+      principalOf: principal,
+    };
+  }
 
   async onModuleInit(): Promise<void> {
     await this.start();
@@ -50,6 +83,22 @@ export class McpServer implements OnModuleInit {
     return (this.started ??= this.build());
   }
 
+  /** Ends streams, and waits for the calls in flight. One open response would stall `app.close()`. */
+  drain(): Promise<void> {
+    const drain = ({ engine }: Started): Promise<void> =>
+      engine.drain(this.settings.shutdownGraceMs);
+    return (this.drained ??= this.started?.then(drain, () => undefined) ?? Promise.resolve());
+  }
+
+  onClosed(listener: () => void): void {
+    this.closeListeners.push(listener);
+  }
+
+  onApplicationShutdown(): void {
+    this.services.relay.stop();
+    for (const listener of this.closeListeners) listener();
+  }
+
   private async build(): Promise<Started> {
     const { settings, components, enhancers } = this;
     if (components.count(MCP_SETTINGS) > 1) {
@@ -57,11 +106,9 @@ export class McpServer implements OnModuleInit {
         'McpModule is imported more than once. Import it in the root module only.',
       );
     }
-    const schemas = new SchemaResolver({
-      sources: components.of(SCHEMA_SOURCE).map(({ instance }) => instance),
-      maxDepth: settings.limits.jsonDepth,
-      maxViolations: settings.limits.violations,
-    });
+    // The store is not used until a client needs it, but a mistake in providing it must show now.
+    this.replacements.find(McpStore, this.services.store);
+    const schemas = this.createSchemaResolver();
     const nestGuards = new NestGuards(settings, enhancers);
     const requirements = new ModuleRequirements(components);
     const workshop = { settings, schemas, components, requirements, enhancers, nestGuards };
@@ -85,8 +132,9 @@ export class McpServer implements OnModuleInit {
         ),
         gated: endpointGuards.length > 0,
       },
-      this.services(),
+      this.services,
     );
+    await this.services.relay.start();
     await reportBoot(this.logger, workshop, contributions.drafts, handlers, endpointGuards);
     return { engine, endpointGuards };
   }
@@ -113,16 +161,11 @@ export class McpServer implements OnModuleInit {
     return handlers;
   }
 
-  private services(): Services {
-    const { limits, secrets, denials, principal, mapError } = this.settings;
-    const translate = (error: unknown): unknown =>
-      translateHttpException(mapError?.(error) ?? error);
-    return {
-      limits,
-      errors: new ErrorPolicy(this.logger, translate),
-      sealer: new Sealer(secrets, this.logger),
-      conceal: denials === 'conceal',
-      principalOf: principal,
-    };
+  private createSchemaResolver(): SchemaResolver {
+    return new SchemaResolver({
+      sources: this.components.of(SCHEMA_SOURCE).map(({ instance }) => instance),
+      maxDepth: this.settings.limits.jsonDepth,
+      maxViolations: this.settings.limits.violations,
+    });
   }
 }

@@ -1,15 +1,43 @@
+import type { Awaitable } from '../awaitable.js';
 import type { McpPlatformRequest } from '../engine/exchange.js';
 import type { IncomingRequest } from '../engine/incoming-request.js';
+import type { Lifetime } from '../engine/lifetime.js';
+import { missingCapability } from '../errors/errors.js';
 import { checkGuards } from '../guards/check-guards.js';
 import type { GuardDenial } from '../guards/guard.js';
 import type { Handler, HandlerKind } from '../handlers/handler.js';
-import type { McpClient } from './client.js';
+import type { LogLevel } from '../model/index.js';
+import type {
+  McpForm,
+  McpFormAnswer,
+  McpQuestionOptions,
+  McpRoot,
+  McpSample,
+  McpSampleRequest,
+  McpUrlAnswer,
+  McpUrlQuestion,
+} from '../questions/question-types.js';
+import {
+  confirmQuestion,
+  formQuestion,
+  rootsQuestion,
+  sampleQuestion,
+  urlQuestion,
+  type Question,
+} from '../questions/questions.js';
+import { McpInputRequired, Round, type McpReplay } from '../questions/round.js';
+import type { McpSchema } from '../schemas/index.js';
+import { FEATURES, type McpClient } from './client.js';
 import { currentContext, McpContext } from './context.js';
 import type { McpPrincipal } from './principal.js';
 import { viewOf } from './request-view.js';
 
 /** The meeting of one request and one handler: a call, or a check on its behalf. */
 export class HandlerContext extends McpContext {
+  /** The current run of the method, once it has asked something or used `once`. */
+  round: Round | undefined;
+  /** Set only after the guards have passed, so nothing reaches a client before that. */
+  private replay: McpReplay | undefined;
   private view: McpPlatformRequest | undefined;
 
   /**
@@ -46,8 +74,74 @@ export class HandlerContext extends McpContext {
     return this.incoming.services.principalOf(this.view ?? this.incoming.request);
   }
 
+  get lifetime(): Lifetime {
+    return this.incoming.lifetime;
+  }
+
+  get signal(): AbortSignal {
+    return this.lifetime.signal;
+  }
+
   /** The one check that decides both seeing and calling. */
   authorize(): Promise<GuardDenial | undefined> {
     return currentContext.run(this, checkGuards, this.handler.guards, this);
+  }
+
+  beginRound(replay: McpReplay): void {
+    this.replay = replay;
+    this.round = undefined;
+  }
+
+  /** Keeps the interceptors around a method that swallowed its question from committing. */
+  throwIfAsking(): void {
+    if (this.round && this.round.open.size > 0) throw new McpInputRequired();
+  }
+
+  elicit<Content>({ key, message, schema }: McpForm<Content>): Promise<McpFormAnswer<Content>> {
+    const form = this.incoming.services.forms.of(schema) as McpSchema<Content>;
+    return this.ask(formQuestion(key, message, form));
+  }
+
+  confirm(message: string, options?: McpQuestionOptions): Promise<boolean> {
+    return this.ask(confirmQuestion(options?.key, message));
+  }
+
+  elicitUrl(question: McpUrlQuestion): Promise<McpUrlAnswer> {
+    return this.ask(urlQuestion(question));
+  }
+
+  sample(request: McpSampleRequest): Promise<McpSample> {
+    return this.ask(sampleQuestion(request));
+  }
+
+  roots(options?: McpQuestionOptions): Promise<McpRoot[]> {
+    return this.ask(rootsQuestion(options?.key));
+  }
+
+  once<T>(key: string, effect: () => Awaitable<T>): Promise<T> {
+    return this.currentRound().once(key, effect);
+  }
+
+  progress(progress: number, { total, message }: { total?: number; message?: string } = {}): void {
+    // A share of nothing is NaN, which is not worth failing a call for.
+    if (!this.replay || !Number.isFinite(progress)) return;
+    const known = Number.isFinite(total) ? total : undefined;
+    this.incoming.reporter.progress({ progress, total: known, message });
+  }
+
+  log(level: LogLevel, data: unknown, logger?: string): void {
+    if (this.replay) this.incoming.reporter.log(level, data, logger);
+  }
+
+  private ask<T>(question: Question<T>): Promise<T> {
+    const lacking = question.needs.find((feature) => !this.client.supports(feature));
+    if (!lacking) return this.currentRound().ask(question);
+    return this.currentRound().refuse(missingCapability(lacking, FEATURES[lacking].capabilities));
+  }
+
+  private currentRound(): Round {
+    if (!this.replay)
+      throw new Error('Only a running handler can ask, not a guard or a completion');
+    return (this.round ??= new Round(this.replay, this.incoming.courier.onOnce));
   }
 }

@@ -1,3 +1,5 @@
+import { McpErrorCode } from '../errors/error-codes.js';
+import { McpProtocolError } from '../errors/errors.js';
 import { isJsonObject } from '../messages/json.js';
 
 /** Who is calling. Issuer, tenant and id together are the identity. */
@@ -37,7 +39,8 @@ export function principalFromUser(user: unknown): McpPrincipal | undefined {
 export function identityOf(principal: McpPrincipal | undefined): string {
   if (!principal) return '';
   if (!principal.id) {
-    throw new Error(
+    throw new McpProtocolError(
+      McpErrorCode.InternalError,
       'The user has no "sub" or "id" to bind state to. Give McpModule a "principal" option that returns an id.',
     );
   }

@@ -1,5 +1,5 @@
 import { McpErrorCode } from '../errors/error-codes.js';
-import { McpForbiddenError, McpProtocolError, quote } from '../errors/errors.js';
+import { McpProtocolError, quote } from '../errors/errors.js';
 import { Catalogue } from '../handlers/catalogue.js';
 import type { Handler } from '../handlers/handler.js';
 import { callMethods } from '../methods/call-methods.js';
@@ -9,8 +9,13 @@ import { lifecycleMethods } from '../methods/lifecycle-methods.js';
 import { listMethods } from '../methods/list-methods.js';
 import { covers, indexMethods, type Method } from '../methods/method-table.js';
 import type { Implementation } from '../model/index.js';
+import { setLevelMethod } from '../notices/log-levels.js';
+import { LegacySubscriptions } from '../subscriptions/legacy-subscriptions.js';
+import { listenMethod } from '../subscriptions/listen-method.js';
+import { Listeners } from '../subscriptions/listeners.js';
 import { compose, type Step, type Wrapper } from './compose.js';
 import type { IncomingRequest, McpRequest, McpResult } from './incoming-request.js';
+import type { Services } from './services.js';
 
 /** Everything that start-up has gathered. */
 export interface ServerDefinition {
@@ -29,20 +34,32 @@ export interface ServerDefinition {
 export class Dispatcher {
   readonly catalogue: Catalogue;
   readonly dispatch: Step<IncomingRequest, McpResult>;
+  readonly listeners: Listeners;
+  readonly legacySubscriptions: LegacySubscriptions;
   private readonly methods: ReadonlyMap<string, Method>;
   private readonly capabilities: Capabilities;
 
-  constructor(definition: ServerDefinition) {
+  constructor(definition: ServerDefinition, services: Services) {
     const { handlers, gated, pageSize } = definition;
     const guarded = handlers.some((each) => each.guards.length + each.callGuards.length > 0);
     const cacheScope = gated || guarded ? 'private' : 'public';
     this.catalogue = new Catalogue(handlers);
     this.capabilities = new Capabilities(this.catalogue, definition.capabilities);
+    this.listeners = new Listeners(services);
+    this.legacySubscriptions = new LegacySubscriptions(
+      this.catalogue,
+      this.capabilities,
+      this.listeners,
+      services,
+    );
     this.methods = indexMethods([
       ...lifecycleMethods({ ...definition, capabilities: this.capabilities, cacheScope }),
       ...listMethods(this.catalogue, { pageSize, cacheScope }),
       ...callMethods(this.catalogue, gated),
       completionMethod(this.catalogue),
+      listenMethod(this.catalogue, this.capabilities, this.listeners),
+      ...this.legacySubscriptions.methods,
+      setLevelMethod,
       ...definition.methods,
     ]);
     this.dispatch = compose<IncomingRequest, McpResult>(definition.interceptors, (incoming) =>
@@ -66,11 +83,7 @@ export class Dispatcher {
     try {
       return await method.handle(incoming);
     } catch (thrown) {
-      const error = incoming.services.errors.classify(thrown, method.name);
-      if (error instanceof McpForbiddenError && error.denial.details?.unauthenticated) {
-        incoming.setHttpStatus(401);
-      }
-      throw error;
+      throw incoming.services.errors.classify(thrown, method.name);
     }
   }
 }

@@ -17,6 +17,16 @@ export interface Exchange {
   /** The HTTP status of the reply. Other transports ignore it, and the headers too. */
   status: number;
   setHeader(name: string, value: string): void;
+  /** Whether the client takes messages ahead of the reply. */
+  readonly canStream: boolean;
+  /** Sends a message ahead of the reply, or drops it if no stream can be had. */
+  send(json: string): void;
+  /** For messages that must not be dropped. Throws if no stream can be had. */
+  openStream(): void;
+  /** From now on, keeps a silent connection from being dropped by a proxy. */
+  keepAlive(): void;
+  /** Tells of a client that leaves before the reply. Returns the function that stops listening. */
+  onClose(listener: () => void): () => void;
   /** Where a transport with one client for life keeps that client's 2025 handshake. */
   readonly connection?: { session?: LegacySession };
 }

@@ -1,8 +1,12 @@
 import type { McpClient } from '../context/client.js';
 import type { McpPrincipal } from '../context/principal.js';
-import type { RequestId, RequestMessage } from '../messages/json-rpc.js';
+import { McpCancelledError } from '../errors/errors.js';
+import { encodeRequest, type RequestId, type RequestMessage } from '../messages/json-rpc.js';
 import type { JsonObject } from '../messages/json.js';
+import { StreamReporter, type Reporter } from '../notices/reporter.js';
+import type { Courier } from '../questions/conversation.js';
 import type { Exchange, McpPlatformRequest } from './exchange.js';
+import { Lifetime } from './lifetime.js';
 import type { Services } from './services.js';
 
 /** One JSON-RPC request, the same in every revision. */
@@ -24,15 +28,30 @@ export interface McpRequest {
 /** A JSON-RPC result, before the fields that belong to a revision are added. */
 export type McpResult = object;
 
+/** Who sent a request, and how to talk back. */
+export interface Peer {
+  readonly client: McpClient;
+  /** Of a 2025 client that has one. */
+  readonly sessionId?: string;
+  readonly courier: Courier;
+  /** Default: the request's own stream. */
+  readonly reporter?: Reporter;
+}
+
 export class IncomingRequest implements McpRequest {
   readonly id: RequestId;
   readonly method: string;
   readonly params: JsonObject;
+  readonly client: McpClient;
+  readonly sessionId: string | undefined;
+  readonly courier: Courier;
+  readonly reporter: Reporter;
+  readonly lifetime: Lifetime;
 
   /** @param batched Whether other messages came on the same platform request. */
   constructor(
     message: RequestMessage,
-    readonly client: McpClient,
+    peer: Peer,
     readonly exchange: Exchange,
     readonly services: Services,
     readonly batched: boolean,
@@ -40,6 +59,11 @@ export class IncomingRequest implements McpRequest {
     this.id = message.id;
     this.method = message.method;
     this.params = message.params;
+    this.client = peer.client;
+    this.sessionId = peer.sessionId;
+    this.courier = peer.courier;
+    this.reporter = peer.reporter ?? new StreamReporter(this);
+    this.lifetime = new Lifetime((error) => services.errors.classify(error, 'An abandoned call'));
   }
 
   get transport(): 'http' | 'stdio' {
@@ -52,6 +76,15 @@ export class IncomingRequest implements McpRequest {
 
   get principal(): McpPrincipal | undefined {
     return this.services.principalOf(this.request);
+  }
+
+  /** Sends a notification ahead of the reply, unless the request has been given up. */
+  notify(method: string, params: object): void {
+    if (!this.lifetime.aborted) this.exchange.send(encodeRequest(undefined, { method, params }));
+  }
+
+  cancelOnClose(): void {
+    this.exchange.onClose(() => this.lifetime.abort(new McpCancelledError()));
   }
 
   setHttpStatus(status: number, headers: Readonly<Record<string, string>> = {}): void {

@@ -59,6 +59,24 @@ export class McpMaskedError extends McpProtocolError {
   }
 }
 
+/** Why `ctx.signal` aborted when the client gave the call up. Nothing is sent for such a call. */
+export class McpCancelledError extends McpProtocolError {
+  override readonly name: string = 'McpCancelledError';
+
+  constructor() {
+    super(McpErrorCode.InternalError, 'The call was cancelled');
+  }
+}
+
+/** Something that the server needs is down or full, and the client may try again. It reads the message. */
+export class McpUnavailableError extends McpProtocolError {
+  override readonly name: string = 'McpUnavailableError';
+
+  constructor(message: string) {
+    super(McpErrorCode.InternalError, message);
+  }
+}
+
 /** What was asked for is not there. From a resource, it is the protocol's "not found". */
 export class NotFoundError extends McpToolError {}
 
@@ -85,4 +103,13 @@ export function invalidRequest(message: string, status = 400): Refusal {
 /** Quotes a name that a client chose, cut short and with control characters escaped. */
 export function quote(name: string): string {
   return JSON.stringify(name.length > 128 ? `${name.slice(0, 128)}…` : name);
+}
+
+export function shuttingDown(): McpUnavailableError {
+  return new McpUnavailableError('The server is shutting down. Try again.');
+}
+
+export function missingCapability(name: string, requiredCapabilities: object): McpProtocolError {
+  const message = `This needs a client with the capability "${name}"`;
+  return new McpProtocolError(McpErrorCode.MissingCapability, message, { requiredCapabilities });
 }

@@ -6,7 +6,7 @@ import type { HandlerKind } from './handler.js';
 const COMMON = ['name', 'title', 'description', 'icons', 'meta'];
 const CONTENT = [...COMMON, 'mimeType', 'content', 'annotations', 'ttlMs', 'cacheScope'];
 const KNOWN_OPTIONS: Record<HandlerKind, readonly string[]> = {
-  tool: [...COMMON, 'output', 'annotations'],
+  tool: [...COMMON, 'output', 'annotations', 'timeoutMs'],
   prompt: COMMON,
   resource: [...CONTENT, 'uri'],
   resourceTemplate: [...CONTENT, 'uriTemplate'],
@@ -21,6 +21,7 @@ export function checkDeclaration(
   checkOptionNames(options, KNOWN_OPTIONS[kind]);
   checkInputRoot(input);
   if (!options.name) throw new Error('the name is empty');
+  checkDuration('timeoutMs', options.timeoutMs ?? 1);
   if (kind === 'tool') return checkToolName(options.name);
   if (kind !== 'prompt') checkResource(kind, options, input);
   return [];
@@ -32,6 +33,16 @@ export function checkOptionNames(options: object, known: readonly string[]): voi
   if (unknown !== undefined) {
     throw new Error(`"${unknown}" is not an option. The options are: ${known.join(', ')}`);
   }
+}
+
+/** Node runs a timer of more than 2³¹ − 1 ms at once. */
+export function checkDuration(name: string, value: number, least: number = 1): number {
+  if (!Number.isInteger(value) || value < least || value >= 2 ** 31) {
+    throw new Error(
+      `"${name}" must be a whole number of milliseconds, from ${least} to ${2 ** 31 - 1}`,
+    );
+  }
+  return value;
 }
 
 function checkInputRoot(input: JsonSchema): void {

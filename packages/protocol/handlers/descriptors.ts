@@ -28,6 +28,8 @@ export interface McpToolOptions extends McpHandlerOptions {
   /** The type of the result. It describes only, unless `validateOutput` is on. */
   readonly output?: DeclaredType;
   readonly annotations?: ToolAnnotations;
+  /** Ends a run of the method with an error, and aborts `ctx.signal`. Waiting for answers does not count. */
+  readonly timeoutMs?: number;
 }
 
 /** Options of a prompt. */

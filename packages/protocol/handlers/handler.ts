@@ -78,6 +78,7 @@ export interface HandlerSpec extends McpHandlerInfo {
   readonly interceptors: Readonly<Record<Stratum, readonly McpCallInterceptor[]>>;
   readonly completers: ReadonlyMap<string, Completer>;
   readonly content?: 'text' | 'blob';
+  readonly timeoutMs?: number;
   readonly ttlMs?: number;
   readonly cacheScope?: CacheScope;
   invoke(call: Call): Promise<unknown>;
@@ -86,4 +87,6 @@ export interface HandlerSpec extends McpHandlerInfo {
 /** The one record that stands for a tool, prompt, resource or resource template. */
 export interface Handler extends HandlerSpec {
   run(call: Call): Promise<McpResult>;
+  /** Goes as far as a call would before it is invoked, and throws what would stop it. */
+  admit(call: Call): Promise<unknown>;
 }

@@ -3,6 +3,8 @@ import { compose, type Step } from '../engine/compose.js';
 import type { McpResult } from '../engine/incoming-request.js';
 import { HiddenHandlerError, McpForbiddenError, McpValidationError } from '../errors/errors.js';
 import { checkGuards } from '../guards/check-guards.js';
+import { copyJson } from '../messages/json.js';
+import { converse } from '../questions/conversation.js';
 import { toResult } from '../results/to-result.js';
 import { paramHeaderCheck } from '../revisions/param-headers.js';
 import type { Call, Handler, HandlerSpec } from './handler.js';
@@ -14,36 +16,54 @@ type CallStep = Step<Call, McpResult>;
  * correlation, observation, audit, guards, schema, validation, call guards, invocation, method.
  */
 export function buildHandler(spec: HandlerSpec): Handler {
-  const { correlation, observation, audit, validation, invocation } = spec.interceptors;
+  const { correlation, observation, audit, invocation } = spec.interceptors;
   const checkHeaders = paramHeaderCheck(spec);
 
-  const invoke = compose<Call, McpResult>(invocation, async (call) =>
-    toResult(spec, await spec.invoke(call), call.context.uri),
-  );
-  const validate = compose<Call, McpResult>(validation, withCallGuards(spec, invoke));
+  const invoke = compose<Call, McpResult>(invocation, async (call) => {
+    // Validation takes time, and a call that was given up meanwhile must not begin.
+    call.context.lifetime.throwIfAborted();
+    return toResult(spec, await spec.invoke(call), call.context.uri);
+  });
+  const attempt = validated(spec, invoke);
+  const dryRun = validated(spec, () => Promise.resolve({}));
 
   const guarded: CallStep = async (call) => {
-    const { context } = call;
+    const { incoming } = call.context;
     try {
-      const denial = spec.guards.length > 0 ? await context.authorize() : undefined;
-      if (denial) throw new HiddenHandlerError(denial);
-      checkHeaders?.(context.incoming, call.rawArguments);
-      await parseArguments(spec, call);
-      return await validate(call);
+      if (spec.guards.length > 0) await authorize(call);
+      checkHeaders?.(incoming, call.rawArguments);
+      incoming.exchange.keepAlive();
+      return await converse(call, attempt);
     } catch (error) {
       // Here, so that the outer strata see what the client will, and the log line is correlated.
-      throw context.incoming.services.errors.classify(error, spec.source);
+      throw incoming.services.errors.classify(error, spec.source);
     }
   };
 
   const observed = compose<Call, McpResult>([...correlation, ...observation, ...audit], guarded);
-  return { ...spec, run: (call) => currentContext.run(call.context, observed, call) };
+  return {
+    ...spec,
+    run: (call) => currentContext.run(call.context, observed, call),
+    admit: (call) =>
+      currentContext.run(call.context, () => authorize(call).then(() => dryRun(call))),
+  };
 }
 
-async function parseArguments(spec: HandlerSpec, call: Call): Promise<void> {
-  const parsed = await spec.input.parse(call.rawArguments);
-  if (parsed.violations) throw new McpValidationError(parsed.violations);
-  call.arguments = parsed.value;
+async function authorize({ context }: Call): Promise<void> {
+  const denial = await context.authorize();
+  if (denial) throw new HiddenHandlerError(denial);
+}
+
+/** The schema, the validation stratum and the call guards, ahead of a step. */
+function validated(spec: HandlerSpec, next: CallStep): CallStep {
+  const rest = compose<Call, McpResult>(spec.interceptors.validation, withCallGuards(spec, next));
+  return async (call) => {
+    // A method may change its arguments, and its next run must get them as they were sent.
+    const parsed = await spec.input.parse(copyJson(call.rawArguments));
+    if (parsed.violations) throw new McpValidationError(parsed.violations);
+    call.arguments = parsed.value;
+    return rest(call);
+  };
 }
 
 function withCallGuards({ callGuards }: HandlerSpec, next: CallStep): CallStep {

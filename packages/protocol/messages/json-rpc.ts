@@ -76,3 +76,11 @@ export function encodeError(
 ): string {
   return toJsonText({ jsonrpc: '2.0', id, error: { code, message, data } });
 }
+
+/** A request of the server's own, or with no id a notification. */
+export function encodeRequest(
+  id: RequestId | undefined,
+  { method, params }: { method: string; params: object },
+): string {
+  return JSON.stringify({ jsonrpc: '2.0', id, method, params });
+}

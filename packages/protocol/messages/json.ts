@@ -25,3 +25,13 @@ export function deepFreeze<T>(value: T): T {
   }
   return value;
 }
+
+/** A deep copy of parsed JSON, at a fraction of the cost of `structuredClone` for a small value. */
+export function copyJson(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(copyJson);
+  if (!isJsonObject(value)) return value;
+  // Spreading keeps a "__proto__" key as a plain property, and assigning to it then leaves it so.
+  const copy = { ...value };
+  for (const key of Object.keys(copy)) copy[key] = copyJson(copy[key]);
+  return copy;
+}

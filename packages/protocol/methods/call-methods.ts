@@ -61,9 +61,12 @@ async function read(
     const context = new HandlerContext(incoming, handler, incoming.batched || conceal, uri);
     const result = await call(context, variables);
     if (!result) continue;
+    if ('resultType' in result) return result;
+    // What follows from one client's answers is no use to the next read.
+    const ttlMs = context.round ? 0 : (handler.ttlMs ?? 0);
     const guarded = gated || handler.guards.length + handler.callGuards.length > 0;
-    const cacheScope = guarded ? 'private' : (handler.cacheScope ?? 'private');
-    return { ...result, ttlMs: handler.ttlMs ?? 0, cacheScope };
+    const cacheScope = guarded || context.round ? 'private' : (handler.cacheScope ?? 'private');
+    return { ...result, ttlMs, cacheScope };
   }
   throw resourceNotFound(uri);
 }

@@ -47,9 +47,10 @@ function ownCapabilities(catalogue: Catalogue): ServerCapabilities {
   const resources = templates || catalogue.list('resource').length > 0;
   return {
     // Always, so that an app with no tool yet gives an empty list rather than an error.
-    tools: {},
-    ...(prompts && { prompts: {} }),
-    ...(resources && { resources: {} }),
+    tools: { listChanged: true },
+    logging: {},
+    ...(prompts && { prompts: { listChanged: true } }),
+    ...(resources && { resources: { listChanged: true, subscribe: true } }),
     ...((prompts || templates) && { completions: {} }),
   };
 }

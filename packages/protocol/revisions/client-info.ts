@@ -1,10 +1,10 @@
-import type { McpClient } from '../context/client.js';
+import type { McpClientInfo } from '../context/client.js';
 import { isJsonObject } from '../messages/json.js';
 
 const MAX_LENGTH = 128;
 
 /** A client's name and version, cut short since they go into logs and session ids. */
-export function readClientInfo(info: unknown): Pick<McpClient, 'name' | 'version'> {
+export function readClientInfo(info: unknown): Pick<McpClientInfo, 'name' | 'version'> {
   return isJsonObject(info) ? { name: shorten(info.name), version: shorten(info.version) } : {};
 }
 

@@ -1,7 +1,7 @@
 import type { Exchange } from '../engine/exchange.js';
 import { McpErrorCode } from '../errors/error-codes.js';
 import type { KnownError } from '../errors/error-policy.js';
-import { McpProtocolError, Refusal } from '../errors/errors.js';
+import { McpForbiddenError, McpProtocolError, Refusal } from '../errors/errors.js';
 import { encodeError, type RequestId } from '../messages/json-rpc.js';
 
 const MODERN_STATUS = new Map<number, number>([
@@ -24,6 +24,9 @@ export function encodeFailure(
   }
   const status = error instanceof Refusal ? error.status : modern && MODERN_STATUS.get(error.code);
   if (status) exchange.status = status;
+  const unauthenticated =
+    error instanceof McpForbiddenError && error.denial.details?.unauthenticated;
+  if (unauthenticated && exchange.status === 200) exchange.status = 401;
   const retired = modern && error.code === McpErrorCode.ResourceNotFound;
   const code = retired ? McpErrorCode.InvalidParams : error.code;
   return encodeError(id, { code, message, data: error.data });

@@ -1,9 +1,10 @@
-import { createHash, randomUUID } from 'node:crypto';
-import type { McpClient } from '../context/client.js';
+import { randomUUID } from 'node:crypto';
+import type { McpClientInfo } from '../context/client.js';
 import { identityOf } from '../context/principal.js';
 import { headerOf, type Exchange } from '../engine/exchange.js';
 import type { Services } from '../engine/services.js';
 import { invalidParams, invalidRequest, quote } from '../errors/errors.js';
+import { digestOf } from '../sealing/digest.js';
 import {
   isLegacyRevision,
   LEGACY_REVISIONS,
@@ -14,7 +15,7 @@ import {
 /** What a 2025 client said in `initialize`. It is sealed into the session id, and stored nowhere. */
 export interface LegacySession {
   readonly id: string;
-  readonly client: McpClient;
+  readonly client: McpClientInfo;
   /** A digest of the user that the endpoint knew then, if it knew one. */
   readonly owner?: string;
 }
@@ -25,7 +26,7 @@ export const SESSION_TTL_MS = 30 * 24 * 60 * 60 * 1000;
 /** Proxies commonly refuse longer headers. */
 const MAX_ID_LENGTH = 4096;
 
-export function startSession(client: McpClient, exchange: Exchange, services: Services): void {
+export function startSession(client: McpClientInfo, exchange: Exchange, services: Services): void {
   const session: LegacySession = { id: randomUUID(), client, owner: ownerOf(exchange, services) };
   if (exchange.connection) {
     exchange.connection.session = session;
@@ -50,7 +51,10 @@ export function resumeSession(exchange: Exchange, services: Services): LegacySes
   return session;
 }
 
-export function legacyClient(exchange: Exchange, session: LegacySession | undefined): McpClient {
+export function legacyClient(
+  exchange: Exchange,
+  session: LegacySession | undefined,
+): McpClientInfo {
   const revision =
     headerOf(exchange, VERSION_HEADER) ?? session?.client.revision ?? OLDEST_REVISION;
   if (!isLegacyRevision(revision)) {
@@ -64,5 +68,5 @@ export function legacyClient(exchange: Exchange, session: LegacySession | undefi
 function ownerOf(exchange: Exchange, services: Services): string | undefined {
   const principal = services.principalOf(exchange.request);
   if (!principal?.id) return undefined;
-  return createHash('sha256').update(identityOf(principal)).digest('base64url');
+  return digestOf(identityOf(principal));
 }

@@ -1,4 +1,4 @@
-import type { McpClient } from '../context/client.js';
+import type { McpClientInfo } from '../context/client.js';
 import { headerOf, type Exchange } from '../engine/exchange.js';
 import { McpErrorCode } from '../errors/error-codes.js';
 import { quote, Refusal } from '../errors/errors.js';
@@ -34,7 +34,7 @@ export function openEnvelope(
   message: RequestMessage,
   exchange: Exchange,
   nameParam: string | undefined,
-): McpClient {
+): McpClientInfo {
   if (message.method === 'initialize' && !hasEnvelope(message)) {
     throw headerMismatch('"initialize" belongs to the 2025 revisions, unlike MCP-Protocol-Version');
   }

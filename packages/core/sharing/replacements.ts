@@ -1,0 +1,33 @@
+import { Inject, Injectable, type Abstract } from '@nestjs/common';
+import { ModulesContainer } from '@nestjs/core';
+import { BootError } from '../server/boot-error.js';
+
+/** Lets a module have a default that one provider, in any module of the app, replaces. */
+@Injectable()
+export class McpReplacements {
+  constructor(@Inject(ModulesContainer) private readonly modules: ModulesContainer) {}
+
+  /**
+   * The app's provider of a token, if it has one. Ask in a lifecycle hook or later, when all
+   * providers exist. Two of them, or one that is not a singleton, stop the boot.
+   *
+   * @param own The asking module's own provider of the token, which does not count.
+   */
+  find<T>(token: Abstract<T>, own?: T): T | undefined {
+    const found = new Map<unknown, string>();
+    for (const { name, providers } of this.modules.values()) {
+      const wrapper = providers.get(token);
+      if (!wrapper) continue;
+      if (!wrapper.isDependencyTreeStatic() || wrapper.isTransient) {
+        throw new BootError(`${name}: its ${token.name} must be a singleton`);
+      }
+      if (wrapper.instance && wrapper.instance !== own) found.set(wrapper.instance, name);
+    }
+    if (found.size > 1) {
+      throw new BootError(
+        `${[...found.values()].join(' and ')} each provide ${token.name}. Keep one.`,
+      );
+    }
+    return found.keys().next().value as T | undefined;
+  }
+}

@@ -1,0 +1,65 @@
+import {
+  Logger,
+  type DynamicModule,
+  type INestApplicationContext,
+  type LoggerService,
+  type LogLevel,
+  type Type,
+} from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { McpServer } from '../server/mcp-server.js';
+import { StdioTransport } from './stdio-transport.js';
+
+/** Options of `serveStdio`. */
+export interface McpStdioOptions {
+  /** Stands in for `request.user`, since stdio has no headers to authenticate by. */
+  readonly user?: unknown;
+  /** As for `NestFactory`. Whatever it writes to stdout goes to stderr. */
+  readonly logger?: LoggerService | LogLevel[] | false;
+}
+
+/**
+ * Starts an app with no HTTP server, and serves its handlers on stdin and stdout. From now on,
+ * everything else that the process writes to stdout goes to stderr. When stdin ends, the app is
+ * closed and the process exits.
+ */
+export async function serveStdio(
+  module: Type | DynamicModule,
+  { user, logger }: McpStdioOptions = {},
+): Promise<INestApplicationContext> {
+  const { stdin, stdout, stderr } = process;
+  const write = stdout.write.bind(stdout);
+  stdout.write = stderr.write.bind(stderr);
+
+  const app = await NestFactory.createApplicationContext(module, { logger });
+  const server = findServer(app);
+  const { engine, endpointGuards } = await server.start();
+  if (endpointGuards.length > 0) {
+    new Logger('McpModule').warn('"endpointGuards" do not run on stdio, which has no HTTP request');
+  }
+  const writeLine = (json: string): void => {
+    // A client that does not read gets to ask for no more until it does.
+    if (write(`${json}\n`) || stdin.isPaused()) return;
+    stdin.pause();
+    stdout.once('drain', () => stdin.resume());
+  };
+  const clientGone = new Promise((resolve) => stdout.on('error', resolve));
+
+  void Promise.race([new StdioTransport(engine, writeLine, user).serve(stdin), clientGone])
+    // Before the app's own hooks, so that calls in flight still have its connections.
+    .then(() => server.drain())
+    .then(() => app.close())
+    // The app may hold timers or sockets that would keep an orphan running.
+    .finally(() => write('', () => process.exit()));
+  // Open input would keep the process alive after the app has been closed from within.
+  server.onClosed(() => stdin.destroy());
+  return app;
+}
+
+function findServer(app: INestApplicationContext): McpServer {
+  try {
+    return app.get(McpServer);
+  } catch (cause) {
+    throw new Error('serveStdio() needs a module that imports McpModule.forRoot()', { cause });
+  }
+}

@@ -1,0 +1,73 @@
+import type { Readable } from 'node:stream';
+import {
+  describeLimit,
+  invalidRequest,
+  parseJson,
+  standInRequest,
+  standInResponse,
+  type Engine,
+  type Exchange,
+} from '../../protocol/index.js';
+import { LineSplitter } from './line-splitter.js';
+
+/** Serves one client, a message a line. */
+export class StdioTransport {
+  private readonly connection: NonNullable<Exchange['connection']> = {};
+  private streamingSession: unknown;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly writeLine: (json: string) => void,
+    private readonly user: unknown,
+  ) {}
+
+  /** Resolves when the input ends. */
+  serve(input: Readable): Promise<void> {
+    const { limits } = this.engine.services;
+    const tooLong = `The line has more bytes than ${describeLimit(limits, 'bodyBytes')}`;
+    const lines = new LineSplitter(
+      limits.bodyBytes,
+      (line) => void this.receive(line),
+      () => this.writeLine(this.engine.refuse(invalidRequest(tooLong), this.exchange())),
+    );
+    return new Promise((resolve) => {
+      input.on('data', (chunk: Buffer) => lines.push(chunk));
+      input.once('error', () => resolve());
+      input.once('end', () => {
+        lines.endLine();
+        resolve();
+      });
+    });
+  }
+
+  private async receive(line: Buffer): Promise<void> {
+    const exchange = this.exchange();
+    try {
+      const reply = await this.engine.receive(parseJson(line), exchange);
+      if (reply !== undefined) this.writeLine(reply);
+    } catch (error) {
+      this.writeLine(this.engine.refuse(error, exchange));
+    }
+    // A 2025 client hears of changes without asking, as it would on its GET stream.
+    if (this.connection.session === this.streamingSession) return;
+    this.streamingSession = this.connection.session;
+    await this.engine.holdSessionStream(this.exchange()).catch(() => undefined);
+  }
+
+  private exchange(): Exchange {
+    return {
+      transport: 'stdio',
+      request: standInRequest({ user: this.user }),
+      response: standInResponse(),
+      connection: this.connection,
+      status: 200,
+      canStream: true,
+      setHeader: () => undefined,
+      openStream: () => undefined,
+      keepAlive: () => undefined,
+      send: this.writeLine,
+      // The end of the input shuts the whole app down.
+      onClose: () => () => undefined,
+    };
+  }
+}

@@ -1,0 +1,70 @@
+import type { Awaitable } from '../awaitable.js';
+import type { McpResult } from '../engine/incoming-request.js';
+import { invalidParams } from '../errors/errors.js';
+import type { Call } from '../handlers/handler.js';
+import { describeLimit, type McpLimits } from '../limits.js';
+import type { McpInputRequest } from './question-types.js';
+import type { McpReplay } from './round.js';
+
+export type OpenQuestions = ReadonlyMap<string, McpInputRequest>;
+
+/** How questions reach a client, and how its answers come back. */
+export interface Courier {
+  /** What earlier rounds left for this call. */
+  resume(call: Call): Awaitable<McpReplay>;
+  /** Either ends the request with the questions, or fetches the answers for another run. */
+  deliver(
+    call: Call,
+    open: OpenQuestions,
+    replay: McpReplay,
+  ): Awaitable<{ readonly result: McpResult } | { readonly replay: McpReplay }>;
+  /** Told of each new `once` result, by a courier whose call may die and be run again. */
+  readonly onOnce?: (replay: McpReplay) => Awaitable<void>;
+}
+
+/** Runs a method until it has a result, or until its questions have become the result. */
+export async function converse(
+  call: Call,
+  attempt: (call: Call) => Promise<McpResult>,
+): Promise<McpResult> {
+  const { context } = call;
+  const { courier, services } = context.incoming;
+  let replay = await courier.resume(call);
+  for (;;) {
+    context.beginRound(replay);
+    let result: McpResult | undefined;
+    let failure: unknown;
+    try {
+      result = await context.lifetime.bound(attempt(call), context.handler.timeoutMs);
+    } catch (error) {
+      context.lifetime.throwIfAborted();
+      failure = error;
+    }
+    // An open question stands, whatever the method made of being unwound.
+    const round = context.round;
+    if (round) await context.lifetime.bound(round.end());
+    if (!round || round.open.size === 0) {
+      if (result) return result;
+      throw failure;
+    }
+    checkLimits(round.replay, services.limits);
+    const next = await courier.deliver(call, round.open, round.replay);
+    if ('result' in next) return next.result;
+    replay = next.replay;
+  }
+}
+
+function checkLimits(replay: McpReplay, limits: McpLimits): void {
+  if (replay.rounds > limits.rounds) {
+    throw invalidParams(`The call needs more rounds than ${describeLimit(limits, 'rounds')}`);
+  }
+  checkStateSize(Buffer.byteLength(JSON.stringify(replay)), limits);
+}
+
+export function checkStateSize(bytes: number, limits: McpLimits): void {
+  if (bytes > limits.stateBytes) {
+    throw invalidParams(
+      `The call's state has more bytes than ${describeLimit(limits, 'stateBytes')}`,
+    );
+  }
+}

@@ -1,0 +1,76 @@
+import { propertiesOf, requiredOf } from '../handlers/descriptors.js';
+import { isJsonObject, type JsonObject } from '../messages/json.js';
+import type { DeclaredType, JsonSchema, McpSchema, SchemaResolver } from '../schemas/index.js';
+
+const FORMATS: unknown[] = ['email', 'uri', 'date', 'date-time'];
+const KEYWORDS = new Map<unknown, readonly string[]>([
+  ['string', ['minLength', 'maxLength', 'format', 'enum', 'enumNames', 'oneOf']],
+  ['number', ['minimum', 'maximum']],
+  ['integer', ['minimum', 'maximum']],
+  ['boolean', []],
+  ['array', ['minItems', 'maxItems', 'items']],
+]);
+const FORMS_PER_RESOLVER = 1000;
+
+/** Resolves the schemas of forms, which unlike all others are known only at run time. */
+export class FormSchemas {
+  private readonly known = new WeakMap<object, McpSchema>();
+  private resolver: SchemaResolver | undefined;
+  private resolved = 0;
+
+  constructor(private readonly createResolver: () => SchemaResolver) {}
+
+  /** Lists what a form can show, and enforces the whole schema. */
+  of(type: DeclaredType): McpSchema {
+    const cached = this.known.get(type);
+    if (cached) return cached;
+    // A resolver keeps all that it compiles, and a form built from data is new on every call.
+    if (!this.resolver || ++this.resolved % FORMS_PER_RESOLVER === 0) {
+      this.resolver = this.createResolver();
+    }
+    const whole = this.resolver.mending(this.resolver.resolve({ type, usage: 'input' }), 'full');
+    const form: McpSchema = {
+      jsonSchema: toForm(whole.jsonSchema),
+      parse: (value) => whole.parse(value),
+    };
+    this.known.set(type, form);
+    return form;
+  }
+}
+
+function toForm(schema: JsonSchema): JsonSchema {
+  if (schema.type !== 'object') throw new TypeError("A form's schema must be that of an object");
+  const fields = propertiesOf(schema).map(([name, field]) => [name, toField(name, field)] as const);
+  const required = requiredOf(schema);
+  const properties = Object.fromEntries(fields);
+  return { type: 'object', properties, ...(required.length > 0 && { required }) };
+}
+
+function toField(name: string, declared: JsonSchema): JsonSchema {
+  const field = withoutNull(declared);
+  if (typeof field.const === 'string') field.enum = [field.const];
+  if (field.enum ?? field.oneOf) field.type ??= 'string';
+  const keywords = KEYWORDS.get(field.type);
+  const choices = isJsonObject(field.items) ? (field.items.enum ?? field.items.anyOf) : undefined;
+  if (!keywords || (field.type === 'array' && !choices)) {
+    throw new TypeError(
+      `A form cannot show the field "${name}". It has only strings, numbers, booleans and choices of strings.`,
+    );
+  }
+  if (!FORMATS.includes(field.format)) delete field.format;
+  const kept = ['type', 'title', 'description', 'default', ...keywords];
+  return Object.fromEntries(
+    Object.entries(field).filter(([keyword, value]) => kept.includes(keyword) && value !== null),
+  );
+}
+
+/** A form has no null: a user leaves the field empty. */
+function withoutNull(schema: JsonSchema): JsonObject {
+  const branches = Array.isArray(schema.anyOf) ? (schema.anyOf as JsonSchema[]) : [];
+  const [only, another] = branches.filter(({ type }) => type !== 'null');
+  const field: JsonObject = { ...schema, ...(another ? undefined : only) };
+  const types = [field.type].flat().filter((type) => type !== 'null');
+  if (types.length === 1) field.type = types[0];
+  if (Array.isArray(field.enum)) field.enum = field.enum.filter((value) => value !== null);
+  return field;
+}

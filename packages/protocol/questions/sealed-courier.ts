@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+import { identityOf } from '../context/principal.js';
+import { invalidParams } from '../errors/errors.js';
+import type { Call } from '../handlers/handler.js';
+import { isJsonObject, type JsonObject } from '../messages/json.js';
+import { objectParam } from '../messages/params.js';
+import { digestOf } from '../sealing/digest.js';
+import { checkStateSize, type Courier, type OpenQuestions } from './conversation.js';
+import { NEW_REPLAY, withAnswers, type McpReplay } from './round.js';
+
+/** What `requestState` holds. */
+interface State {
+  /** Under which the store remembers that this state has been used. */
+  readonly id: string;
+  readonly replay: McpReplay;
+}
+
+/** Covers the difference between the clocks of two replicas. */
+const CLOCK_MARGIN_MS = 60_000;
+
+/** 2026-07-28: the questions are the result, and the client brings the state back with the answers. */
+export class SealedCourier implements Courier {
+  /** The ids of states that came back unused. Their successors share them, so only one can be spent. */
+  private readonly unspent = new WeakMap<Call, string>();
+
+  resume(call: Call): McpReplay | Promise<McpReplay> {
+    const { params } = call.context.incoming;
+    const token = params.requestState ?? undefined;
+    if (token === undefined && params.inputResponses === undefined) return NEW_REPLAY;
+    const answers = readAnswers(params);
+    if (token !== undefined) return this.reopen(call, token, answers);
+    return { ...NEW_REPLAY, questions: [...answers].map(([key, answer]) => ({ key, answer })) };
+  }
+
+  deliver(call: Call, open: OpenQuestions, replay: McpReplay): { result: object } {
+    const { sealer, limits } = call.context.incoming.services;
+    const state: State = { id: this.unspent.get(call) ?? randomUUID(), replay };
+    const requestState = sealer.seal(state, bindingOf(call), limits.answerMs);
+    checkStateSize(requestState.length, limits);
+    const inputRequests = Object.fromEntries(open);
+    return { result: { resultType: 'input_required', inputRequests, requestState } };
+  }
+
+  private async reopen(
+    call: Call,
+    token: unknown,
+    answers: ReadonlyMap<string, JsonObject>,
+  ): Promise<McpReplay> {
+    const { sealer, store, limits } = call.context.incoming.services;
+    if (typeof token !== 'string') throw invalidParams('"requestState" must be a string');
+    checkStateSize(token.length, limits);
+    const state = sealer.open(token, bindingOf(call)) as State | undefined;
+    if (!state) {
+      throw invalidParams(
+        '"requestState" is altered or expired, or belongs to another call. Start the call again.',
+      );
+    }
+    const replay = withAnswers(state.replay, answers);
+    const key = `state:${state.id}`;
+    const spends = replay.questions.some(({ answer }) => answer !== undefined);
+    const unused = spends
+      ? await store.setIfAbsent(key, 'used', limits.answerMs + CLOCK_MARGIN_MS)
+      : (await store.get(key)) === undefined;
+    if (!unused) throw invalidParams('"requestState" has been used already');
+    if (!spends) this.unspent.set(call, state.id);
+    return replay;
+  }
+}
+
+function bindingOf({ context, handler, rawArguments }: Call): string[] {
+  const identity = identityOf(context.principal);
+  return ['call', identity, handler.kind, handler.key, digestOf(rawArguments)];
+}
+
+function readAnswers(params: JsonObject): Map<string, JsonObject> {
+  // What is not even an object is no answer, so its question is asked again.
+  const entries = Object.entries(objectParam(params, 'inputResponses'));
+  return new Map(entries.filter((entry): entry is [string, JsonObject] => isJsonObject(entry[1])));
+}

@@ -1,0 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import { HandlerContext } from '../context/handler-context.js';
+import { identityOf } from '../context/principal.js';
+import type { IncomingRequest } from '../engine/incoming-request.js';
+import type { Services } from '../engine/services.js';
+import { McpErrorCode } from '../errors/error-codes.js';
+import { McpCancelledError, McpToolError, Refusal, shuttingDown } from '../errors/errors.js';
+import type { Catalogue } from '../handlers/catalogue.js';
+import type { Call, HandlerKind } from '../handlers/handler.js';
+import { describeLimit } from '../limits.js';
+import { encodeRequest, type ResponseMessage } from '../messages/json-rpc.js';
+import { isJsonObject, type JsonObject } from '../messages/json.js';
+import { legacyQuestion } from '../revisions/legacy-questions.js';
+import { digestOf } from '../sealing/digest.js';
+import type { Courier, OpenQuestions } from './conversation.js';
+import { NEW_REPLAY, withAnswers, type McpReplay } from './round.js';
+
+/** What the id of a 2025 question holds: where its call waits, and who may answer. */
+interface Address {
+  readonly replicaId: string;
+  readonly waitId: string;
+  readonly kind: HandlerKind;
+  readonly key: string;
+  readonly caller: string;
+  readonly uri?: string;
+}
+
+interface Waiter {
+  resolve(answer: JsonObject): void;
+  reject(error: Error): void;
+}
+
+/** 2025: the questions go out on the call's stream, and each answer comes by a POST to any replica. */
+export class StreamCourier implements Courier {
+  private readonly waiters = new Map<string, Waiter>();
+  private closed = false;
+
+  constructor(
+    private readonly catalogue: Catalogue,
+    private readonly services: Services,
+  ) {
+    services.relay.on('answer', ({ waitId, result, failed }) => {
+      const waiter = this.waiters.get(waitId);
+      if (failed) waiter?.reject(new McpToolError('The client could not answer a question.'));
+      else waiter?.resolve(isJsonObject(result) ? result : {});
+    });
+  }
+
+  resume(): McpReplay {
+    return NEW_REPLAY;
+  }
+
+  async deliver(
+    call: Call,
+    open: OpenQuestions,
+    replay: McpReplay,
+  ): Promise<{ replay: McpReplay }> {
+    if (this.closed) throw shuttingDown();
+    const { incoming, lifetime } = call.context;
+    const { limits } = this.services;
+    const questions = [...open].map(([key, request]) => {
+      const waitId = randomUUID();
+      const id = this.seal(call, waitId);
+      return { key, waitId, id, json: encodeRequest(id, legacyQuestion(request, incoming.client)) };
+    });
+    incoming.exchange.openStream();
+
+    const answers = new Map<string, JsonObject>();
+    const waiting = Promise.all(
+      questions.map(async ({ key, waitId, json }) => {
+        const answer = new Promise<JsonObject>((resolve, reject) => {
+          this.waiters.set(waitId, { resolve, reject });
+        });
+        incoming.exchange.send(json);
+        answers.set(key, await answer);
+      }),
+    );
+    const fail = (error: Error): void => {
+      for (const { waitId } of questions) this.waiters.get(waitId)?.reject(error);
+    };
+    const late = `The client did not answer within ${describeLimit(limits, 'answerMs')}`;
+    const timer = setTimeout(() => fail(new McpToolError(late)), limits.answerMs).unref();
+    // With its stream gone, the call could not deliver a result even if the answer came.
+    const forget = incoming.exchange.onClose(() => fail(new McpCancelledError()));
+    try {
+      await lifetime.bound(waiting);
+      return { replay: withAnswers(replay, answers) };
+    } finally {
+      clearTimeout(timer);
+      forget();
+      for (const { key, waitId, id } of questions) {
+        this.waiters.delete(waitId);
+        if (!answers.has(key)) incoming.notify('notifications/cancelled', { requestId: id });
+      }
+    }
+  }
+
+  /** Passes an answer on to its call, if its sender is the caller and may still call the handler. */
+  async receive(message: ResponseMessage, incoming: IncomingRequest): Promise<void> {
+    const { sealer, relay } = this.services;
+    const token = typeof message.id === 'string' ? message.id : '';
+    const address = sealer.open(token, bindingOf(incoming)) as Address | undefined;
+    const handler = address && this.catalogue.find(address.kind, address.key);
+    if (!address || !handler) throw unknownQuestion();
+
+    const context = new HandlerContext(incoming, handler, incoming.batched, address.uri);
+    const denial = await context.authorize();
+    if (denial && !this.services.conceal) {
+      const status = denial.details?.unauthenticated ? 401 : 403;
+      throw new Refusal(status, McpErrorCode.Forbidden, `Forbidden: ${denial.reason}`);
+    }
+    if (denial || digestOf(identityOf(context.principal)) !== address.caller)
+      throw unknownQuestion();
+    const { waitId, replicaId } = address;
+    const failed = message.error !== undefined;
+    await relay.send('answer', { waitId, result: message.result, failed }, replicaId);
+  }
+
+  /** A question can wait for minutes, and a shutdown cannot. */
+  close(): void {
+    this.closed = true;
+    for (const waiter of this.waiters.values()) waiter.reject(shuttingDown());
+  }
+
+  private seal({ context, handler }: Call, waitId: string): string {
+    const { sealer, relay, limits } = this.services;
+    const address: Address = {
+      replicaId: relay.replicaId,
+      waitId,
+      kind: handler.kind,
+      key: handler.key,
+      caller: digestOf(identityOf(context.principal)),
+      uri: handler.kind === 'resourceTemplate' ? context.uri : undefined,
+    };
+    return sealer.seal(address, bindingOf(context.incoming), limits.answerMs);
+  }
+}
+
+function bindingOf({ sessionId = '' }: IncomingRequest): string[] {
+  return ['question', sessionId];
+}
+
+function unknownQuestion(): Refusal {
+  const message = 'The id is not that of a question to this caller, or the question has expired';
+  return new Refusal(400, McpErrorCode.InvalidParams, message);
+}

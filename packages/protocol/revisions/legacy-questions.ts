@@ -1,0 +1,31 @@
+import { randomUUID } from 'node:crypto';
+import type { McpClient } from '../context/client.js';
+import { missingCapability } from '../errors/errors.js';
+import { propertiesOf } from '../handlers/descriptors.js';
+import type { McpInputRequest } from '../questions/question-types.js';
+import { ELICIT } from '../questions/questions.js';
+import type { JsonSchema } from '../schemas/index.js';
+
+/** A question in the shape of a 2025 revision. */
+export function legacyQuestion(request: McpInputRequest, { revision }: McpClient): McpInputRequest {
+  const { method, params } = request;
+  if (method !== ELICIT) return request;
+  if (params.mode === 'url') return { method, params: { ...params, elicitationId: randomUUID() } };
+  if (revision !== '2025-06-18') return request;
+
+  const form = params.requestedSchema as JsonSchema;
+  const fields = propertiesOf(form).map(([name, field]) => [name, earlyField(field)] as const);
+  const requestedSchema = { ...form, properties: Object.fromEntries(fields) };
+  return { method, params: { ...params, requestedSchema } };
+}
+
+/** 2025-06-18 writes titled choices as `enumNames`, and has no multiple choice. */
+function earlyField({ oneOf, ...field }: JsonSchema): JsonSchema {
+  if (field.type === 'array') {
+    throw missingCapability('elicitation, as of 2025-11-25', { elicitation: { form: {} } });
+  }
+  if (!Array.isArray(oneOf)) return field;
+  const choices = oneOf as { const: string; title?: string }[];
+  const enumNames = choices.map((choice) => choice.title ?? choice.const);
+  return { ...field, enum: choices.map((choice) => choice.const), enumNames };
+}
