@@ -98,8 +98,9 @@ export class StreamCourier implements Courier {
   /** Passes an answer on to its call, if its sender is the caller and may still call the handler. */
   async receive(message: ResponseMessage, incoming: IncomingRequest): Promise<void> {
     const { sealer, relay } = this.services;
-    const token = typeof message.id === 'string' ? message.id : '';
-    const address = sealer.open(token, bindingOf(incoming)) as Address | undefined;
+    // It answers nothing that this server could have asked, and JSON-RPC has such a response ignored.
+    if (typeof message.id !== 'string') return;
+    const address = sealer.open(message.id, bindingOf(incoming)) as Address | undefined;
     const handler = address && this.catalogue.find(address.kind, address.key);
     if (!address || !handler) throw unknownQuestion();
 
