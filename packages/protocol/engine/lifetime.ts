@@ -44,7 +44,7 @@ export class Lifetime {
       work.then(resolve, (error: Error | undefined) => {
         const expected = error === this.reason || error?.name === 'AbortError';
         if (this.reason && !expected) this.onLateError(error);
-        reject(error as Error);
+        reject(error);
       });
     });
     return timer ? bounded.finally(() => clearTimeout(timer)) : bounded;
