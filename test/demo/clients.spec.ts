@@ -20,7 +20,12 @@ describe.each(CLIENTS)('the demo, with client %s', (kind) => {
 
   it('lists what it serves', async () => {
     const { tools } = await client.listTools();
-    expect(tools.map(({ name }) => name)).toEqual(['find_orders', 'create_order', 'ship_order']);
+    expect(tools.map(({ name }) => name)).toEqual([
+      'find_orders',
+      'create_order',
+      'ship_order',
+      'refund_order',
+    ]);
     expect(tools[0]).toMatchObject({
       annotations: { readOnlyHint: true },
       inputSchema: { properties: { status: { enum: expect.arrayContaining(['open']) } } },

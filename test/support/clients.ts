@@ -1,5 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as ClientV1 } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport as StdioV1 } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as TransportV1 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { MODERN } from './wire.js';
 
@@ -26,5 +28,14 @@ export async function connect(
 ): Promise<Client> {
   const Transport = kind === '1.x' ? TransportV1 : StreamableHTTPClientTransport;
   await client.connect(new Transport(new URL(url), { requestInit: { headers } }));
+  return client;
+}
+
+/** Has the client start a script as its server. */
+export async function connectStdio(kind: ClientKind, script: string, client = createClient(kind)) {
+  const Transport = kind === '1.x' ? StdioV1 : StdioClientTransport;
+  await client.connect(
+    new Transport({ command: process.execPath, args: [script], stderr: 'ignore' }),
+  );
   return client;
 }

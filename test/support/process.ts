@@ -17,8 +17,8 @@ type Env = Record<string, string>;
 const BOOT_DEADLINE_MS = 15_000;
 
 /** The entry file of a project of nest-cli.json, as `npm run build` leaves it. */
-export function builtApp(name: string): string {
-  const main = fileURLToPath(new URL(`../../dist/apps/${name}/main.js`, import.meta.url));
+export function builtApp(name: string, entry = 'main'): string {
+  const main = fileURLToPath(new URL(`../../dist/apps/${name}/${entry}.js`, import.meta.url));
   if (!existsSync(main)) throw new Error(`The app "${name}" is not built. Run "npm run build".`);
   return main;
 }

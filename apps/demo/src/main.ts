@@ -5,6 +5,7 @@ import { DEMO_USERS } from './auth/demo-users.js';
 
 async function bootstrap(): Promise<void> {
   const app = await NestFactory.create(AppModule);
+  app.enableShutdownHooks();
   await app.listen(process.env.PORT ?? 3000, '127.0.0.1');
 
   const origin = await app.getUrl();

@@ -41,8 +41,9 @@ export class Lifetime {
     const bounded = new Promise<T>((resolve, reject) => {
       this.interrupt = reject;
       if (this.reason) reject(this.reason);
-      work.then(resolve, (error: Error | undefined) => {
-        const expected = error === this.reason || error?.name === 'AbortError';
+      work.then(resolve, (error: Error) => {
+        const expected =
+          error === this.reason || (error as Error | undefined)?.name === 'AbortError';
         if (this.reason && !expected) this.onLateError(error);
         reject(error);
       });

@@ -47,6 +47,20 @@ export class OrdersService {
     return order;
   }
 
+  refundable(id: number): Order {
+    const order = this.get(id);
+    if (order.status === OrderStatus.Refunded || order.status === OrderStatus.Cancelled) {
+      throw new ConflictException(`There is nothing to refund, as the order is ${order.status}`);
+    }
+    return order;
+  }
+
+  refund(id: number): Order {
+    const order = this.refundable(id);
+    order.status = OrderStatus.Refunded;
+    return order;
+  }
+
   customers(search: string): string[] {
     return [...new Set(this.find({ customer: search }).map((order) => order.customer))].sort();
   }

@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { IsInt, IsPositive } from 'class-validator';
-import { McpArg, McpArgs, McpTool } from 'nestjs-mcp-modules';
+import { McpArg, McpArgs, McpContext, McpNotifier, McpTool } from 'nestjs-mcp-modules';
 import { RequiresScope } from 'nestjs-mcp-modules/guards';
 import { Valid } from 'nestjs-mcp-modules/validation';
 import { CreateOrderDto } from './create-order.dto.js';
@@ -10,7 +10,10 @@ import { OrdersService } from './orders.service.js';
 /** What a model may do. The service's 404 and 409 reach it as tool errors that it can read. */
 @Injectable()
 export class OrdersTools {
-  constructor(@Inject(OrdersService) private readonly orders: OrdersService) {}
+  constructor(
+    @Inject(OrdersService) private readonly orders: OrdersService,
+    @Inject(McpNotifier) private readonly notifier: McpNotifier,
+  ) {}
 
   @McpTool({
     description: 'Finds orders, newest first. With no arguments it gives all of them.',
@@ -26,7 +29,7 @@ export class OrdersTools {
     return { orders: this.orders.find({ customer, status, since }) };
   }
 
-  // A caller without the scope does not see these two in the list of tools.
+  // A caller without the scope does not see the rest in the list of tools.
   @McpTool({ description: 'Places an order. The price list has the SKUs.' })
   @RequiresScope('orders:write')
   createOrder(@McpArgs() order: CreateOrderDto): Order {
@@ -40,6 +43,27 @@ export class OrdersTools {
     @Valid(IsInt(), IsPositive())
     orderId: number,
   ): Order {
-    return this.orders.ship(orderId);
+    return this.changed(this.orders.ship(orderId));
+  }
+
+  @McpTool({
+    description: 'Refunds an order in full, once the user agrees',
+    annotations: { destructiveHint: true },
+  })
+  @RequiresScope('orders:write')
+  async refundOrder(
+    @McpArg('orderId', { description: 'The order number' }) orderId: number,
+    ctx: McpContext,
+  ): Promise<Order | string> {
+    // This part runs again when the answer arrives, so it only reads.
+    const { customer, totalCents } = this.orders.refundable(orderId);
+    const question = `Refund $${(totalCents / 100).toFixed(2)} to ${customer} for order ${orderId}?`;
+    if (!(await ctx.confirm(question))) return 'Left as it is.';
+    return this.changed(this.orders.refund(orderId));
+  }
+
+  private changed(order: Order): Order {
+    void this.notifier.resourceUpdated(`orders://by-id/${order.id}`);
+    return order;
   }
 }
