@@ -35,14 +35,15 @@ export async function converse(
     let result: McpResult | undefined;
     let failure: unknown;
     try {
-      result = await context.lifetime.bound(attempt(call), context.handler.timeoutMs);
+      // The timeout also covers the effects that the method leaves running.
+      const run = attempt(call).finally(() => context.round?.end());
+      result = await context.lifetime.bound(run, context.handler.timeoutMs);
     } catch (error) {
       context.lifetime.throwIfAborted();
       failure = error;
     }
     // An open question stands, whatever the method made of being unwound.
     const round = context.round;
-    if (round) await context.lifetime.bound(round.end());
     if (!round || round.open.size === 0) {
       if (result) return result;
       throw failure;

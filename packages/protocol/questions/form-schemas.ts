@@ -4,11 +4,11 @@ import type { DeclaredType, JsonSchema, McpSchema, SchemaResolver } from '../sch
 
 const FORMATS: unknown[] = ['email', 'uri', 'date', 'date-time'];
 const KEYWORDS = new Map<unknown, readonly string[]>([
-  ['string', ['minLength', 'maxLength', 'format', 'enum', 'enumNames', 'oneOf']],
+  ['string', ['minLength', 'maxLength', 'format', 'enumNames']],
   ['number', ['minimum', 'maximum']],
   ['integer', ['minimum', 'maximum']],
   ['boolean', []],
-  ['array', ['minItems', 'maxItems', 'items']],
+  ['array', ['minItems', 'maxItems']],
 ]);
 const FORMS_PER_RESOLVER = 1000;
 
@@ -48,20 +48,44 @@ function toForm(schema: JsonSchema): JsonSchema {
 
 function toField(name: string, declared: JsonSchema): JsonSchema {
   const field = withoutNull(declared);
-  if (typeof field.const === 'string') field.enum = [field.const];
-  if (field.enum ?? field.oneOf) field.type ??= 'string';
+  const single = choicesOf(field, 'oneOf');
+  if (single) field.type = 'string';
   const keywords = KEYWORDS.get(field.type);
-  const choices = isJsonObject(field.items) ? (field.items.enum ?? field.items.anyOf) : undefined;
-  if (!keywords || (field.type === 'array' && !choices)) {
+  const items = isJsonObject(field.items) ? choicesOf(field.items, 'anyOf') : undefined;
+  if (!keywords || (field.type === 'array' && !items)) {
     throw new TypeError(
       `A form cannot show the field "${name}". It has only strings, numbers, booleans and choices of strings.`,
     );
   }
   if (!FORMATS.includes(field.format)) delete field.format;
   const kept = ['type', 'title', 'description', 'default', ...keywords];
-  return Object.fromEntries(
-    Object.entries(field).filter(([keyword, value]) => kept.includes(keyword) && value !== null),
+  const shown = Object.entries(field).filter(
+    ([key, value]) => kept.includes(key) && value !== null,
   );
+  return { ...Object.fromEntries(shown), ...single, ...(items && { items }) };
+}
+
+/**
+ * A choice of strings, in one of the two spellings that clients take.
+ * @param titled The keyword under which choices with titles go.
+ */
+function choicesOf(schema: JsonObject, titled: 'oneOf' | 'anyOf'): JsonSchema | undefined {
+  const branches = (schema.oneOf ?? schema.anyOf ?? []) as JsonObject[];
+  const options = (schema.enum !== undefined || branches.length === 0 ? [schema] : branches)
+    .filter(({ type }) => type !== 'null')
+    .flatMap((each): JsonObject[] =>
+      Array.isArray(each.enum)
+        ? each.enum.map((value: unknown) => ({ const: value }))
+        : [{ const: each.const, title: each === schema ? undefined : each.title }],
+    )
+    .filter((option) => option.const !== null);
+  if (options.length === 0 || options.some((each) => typeof each.const !== 'string')) {
+    return undefined;
+  }
+  if (options.every(({ title }) => title === undefined)) {
+    return { type: 'string', enum: options.map((each) => each.const) };
+  }
+  return { [titled]: options.map((each) => ({ ...each, title: each.title ?? each.const })) };
 }
 
 /** A form has no null: a user leaves the field empty. */
@@ -71,6 +95,5 @@ function withoutNull(schema: JsonSchema): JsonObject {
   const field: JsonObject = { ...schema, ...(another ? undefined : only) };
   const types = [field.type].flat().filter((type) => type !== 'null');
   if (types.length === 1) field.type = types[0];
-  if (Array.isArray(field.enum)) field.enum = field.enum.filter((value) => value !== null);
   return field;
 }

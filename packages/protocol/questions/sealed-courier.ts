@@ -20,8 +20,8 @@ const CLOCK_MARGIN_MS = 60_000;
 
 /** 2026-07-28: the questions are the result, and the client brings the state back with the answers. */
 export class SealedCourier implements Courier {
-  /** The ids of states that came back unused. Their successors share them, so only one can be spent. */
-  private readonly unspent = new WeakMap<Call, string>();
+  /** States that came back unused. A successor shares the id, so only one of them can be spent. */
+  private readonly unspent = new WeakMap<Call, { id: string; checkedAt: number }>();
 
   resume(call: Call): McpReplay | Promise<McpReplay> {
     const { params } = call.context.incoming;
@@ -34,8 +34,11 @@ export class SealedCourier implements Courier {
 
   deliver(call: Call, open: OpenQuestions, replay: McpReplay): { result: object } {
     const { sealer, limits } = call.context.incoming.services;
-    const state: State = { id: this.unspent.get(call) ?? randomUUID(), replay };
-    const requestState = sealer.seal(state, bindingOf(call), limits.answerMs);
+    const twin = this.unspent.get(call);
+    const state: State = { id: twin?.id ?? randomUUID(), replay };
+    // The twin may have been spent while the method ran, and this must not outlive that record.
+    const elapsed = twin ? Date.now() - twin.checkedAt : 0;
+    const requestState = sealer.seal(state, bindingOf(call), limits.answerMs - elapsed);
     checkStateSize(requestState.length, limits);
     const inputRequests = Object.fromEntries(open);
     return { result: { resultType: 'input_required', inputRequests, requestState } };
@@ -58,11 +61,12 @@ export class SealedCourier implements Courier {
     const replay = withAnswers(state.replay, answers);
     const key = `state:${state.id}`;
     const spends = replay.questions.some(({ answer }) => answer !== undefined);
+    const checkedAt = Date.now();
     const unused = spends
       ? await store.setIfAbsent(key, 'used', limits.answerMs + CLOCK_MARGIN_MS)
       : (await store.get(key)) === undefined;
     if (!unused) throw invalidParams('"requestState" has been used already');
-    if (!spends) this.unspent.set(call, state.id);
+    if (!spends) this.unspent.set(call, { id: state.id, checkedAt });
     return replay;
   }
 }

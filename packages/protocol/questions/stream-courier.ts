@@ -90,7 +90,12 @@ export class StreamCourier implements Courier {
       forget();
       for (const { key, waitId, id } of questions) {
         this.waiters.delete(waitId);
-        if (!answers.has(key)) incoming.notify('notifications/cancelled', { requestId: id });
+        if (answers.has(key)) continue;
+        // Not by `notify`, which is silent after a cancellation, when the dialog is still open.
+        const params = { requestId: id };
+        incoming.exchange.send(
+          encodeRequest(undefined, { method: 'notifications/cancelled', params }),
+        );
       }
     }
   }
