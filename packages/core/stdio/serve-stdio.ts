@@ -44,8 +44,9 @@ export async function serveStdio(
     stdout.once('drain', () => stdin.resume());
   };
   const clientGone = new Promise((resolve) => stdout.on('error', resolve));
+  const transport = new StdioTransport(engine, writeLine, () => stdout.writableLength, user);
 
-  void Promise.race([new StdioTransport(engine, writeLine, user).serve(stdin), clientGone])
+  void Promise.race([transport.serve(stdin), clientGone])
     // Before the app's own hooks, so that calls in flight still have its connections.
     .then(() => server.drain())
     .then(() => app.close())

@@ -14,10 +14,13 @@ import { LineSplitter } from './line-splitter.js';
 export class StdioTransport {
   private readonly connection: NonNullable<Exchange['connection']> = {};
   private streamingSession: unknown;
+  private endSessionStream: (() => void) | undefined;
 
+  /** @param queuedBytes How much of what was written the client has yet to read. */
   constructor(
     private readonly engine: Engine,
     private readonly writeLine: (json: string) => void,
+    private readonly queuedBytes: () => number,
     private readonly user: unknown,
   ) {}
 
@@ -51,10 +54,17 @@ export class StdioTransport {
     // A 2025 client hears of changes without asking, as it would on its GET stream.
     if (this.connection.session === this.streamingSession) return;
     this.streamingSession = this.connection.session;
-    await this.engine.holdSessionStream(this.exchange()).catch(() => undefined);
+    this.endSessionStream?.();
+    const onClose: Exchange['onClose'] = (listener) => {
+      this.endSessionStream = listener;
+      return () => undefined;
+    };
+    await this.engine.holdSessionStream({ ...this.exchange(), onClose }).catch(() => undefined);
   }
 
   private exchange(): Exchange {
+    const { limits } = this.engine.services;
+    let mustDeliver = false;
     return {
       transport: 'stdio',
       request: standInRequest({ user: this.user }),
@@ -63,9 +73,12 @@ export class StdioTransport {
       status: 200,
       canStream: true,
       setHeader: () => undefined,
-      openStream: () => undefined,
+      openStream: () => void (mustDeliver = true),
       keepAlive: () => undefined,
-      send: this.writeLine,
+      // The only client cannot be disconnected, so one that lags loses progress and logs instead.
+      send: (json) => {
+        if (mustDeliver || this.queuedBytes() <= limits.queuedBytes) this.writeLine(json);
+      },
       // The end of the input shuts the whole app down.
       onClose: () => () => undefined,
     };
