@@ -26,9 +26,18 @@ interface Subscription {
   readonly caller: string;
 }
 
+interface Stream {
+  readonly streamId: string;
+  readonly incoming: IncomingRequest;
+  /** Whether the bus has told of this stream. Those that it tells of before are older. */
+  announced: boolean;
+}
+
 /** 2025: a subscription is one request and the stream another, and each may reach any replica. */
 export class LegacySubscriptions {
-  private readonly streams = new Map<string, { streamId: string; incoming: IncomingRequest }>();
+  private readonly streams = new Map<string, Stream>();
+  /** For each notice, whether any session has subscribed to its URI. */
+  private readonly wanted = new WeakMap<object, Promise<string | undefined>>();
 
   constructor(
     private readonly catalogue: Catalogue,
@@ -36,7 +45,7 @@ export class LegacySubscriptions {
     private readonly listeners: Listeners,
     private readonly services: Services,
   ) {
-    services.relay.on('stream', ({ sessionId, streamId }) => this.endOther(sessionId, streamId));
+    services.relay.on('stream', ({ sessionId, streamId }) => this.onAnnounced(sessionId, streamId));
   }
 
   get methods(): Method[] {
@@ -53,9 +62,12 @@ export class LegacySubscriptions {
     const offered = this.capabilities.of(incoming.client.revision);
     const opened = (): void => {
       // A message goes on exactly one stream, so the newest ends the others.
-      this.endOther(sessionId, streamId);
-      this.streams.set(sessionId, { streamId, incoming });
-      this.services.relay.send('stream', { sessionId, streamId }).catch(() => undefined);
+      this.streams.get(sessionId)?.incoming.lifetime.abort(new McpCancelledError());
+      const stream: Stream = { streamId, incoming, announced: false };
+      this.streams.set(sessionId, stream);
+      this.services.relay
+        .send('stream', { sessionId, streamId })
+        .catch(() => (stream.announced = true));
     };
     try {
       await this.listeners.hold({
@@ -64,7 +76,7 @@ export class LegacySubscriptions {
         listChanged: (list) => {
           if (offered[list]) incoming.notify(`notifications/${list}/list_changed`, {});
         },
-        resourceUpdated: (uri) => this.tell(incoming, uri),
+        resourceUpdated: (uri, notice) => this.tell(incoming, uri, notice),
       });
     } catch (error) {
       if (!(error instanceof McpCancelledError)) throw error;
@@ -73,10 +85,10 @@ export class LegacySubscriptions {
     }
   }
 
-  private endOther(sessionId: string, streamId: string): void {
+  private onAnnounced(sessionId: string, streamId: string): void {
     const stream = this.streams.get(sessionId);
-    if (stream && stream.streamId !== streamId)
-      stream.incoming.lifetime.abort(new McpCancelledError());
+    if (stream?.streamId === streamId) stream.announced = true;
+    else if (stream?.announced) stream.incoming.lifetime.abort(new McpCancelledError());
   }
 
   private async subscribe(incoming: IncomingRequest): Promise<McpResult> {
@@ -89,6 +101,8 @@ export class LegacySubscriptions {
       JSON.stringify(record),
       SESSION_TTL_MS,
     );
+    // Written last, so that it outlives every subscription to the URI.
+    await this.services.store.set(markOf(normalizeUri(uri)), 'yes', SESSION_TTL_MS);
     return {};
   }
 
@@ -98,8 +112,15 @@ export class LegacySubscriptions {
     return {};
   }
 
-  private async tell(incoming: IncomingRequest, normalizedUri: string): Promise<void> {
-    const stored = await this.services.store.get(keyOf(incoming, normalizedUri));
+  private async tell(
+    incoming: IncomingRequest,
+    normalizedUri: string,
+    notice: object,
+  ): Promise<void> {
+    const { store } = this.services;
+    if (!this.wanted.has(notice)) this.wanted.set(notice, store.get(markOf(normalizedUri)));
+    if ((await this.wanted.get(notice)) === undefined) return;
+    const stored = await store.get(keyOf(incoming, normalizedUri));
     if (stored === undefined) return;
     const { uri, kind, key, caller } = JSON.parse(stored) as Subscription;
     const handler = this.catalogue.find(kind, key);
@@ -108,6 +129,10 @@ export class LegacySubscriptions {
     if (digestOf(identityOf(context.principal)) !== caller) return;
     incoming.notify('notifications/resources/updated', { uri });
   }
+}
+
+function markOf(normalizedUri: string): string {
+  return `subscribed:${digestOf(normalizedUri)}`;
 }
 
 function keyOf({ sessionId }: IncomingRequest, normalizedUri: string): string {

@@ -11,8 +11,11 @@ export interface Listener {
   /** Called once the stream is open, before any change. */
   opened?(): void;
   listChanged(list: ListName): void;
-  /** @param uri Normalised. */
-  resourceUpdated(uri: string): Promise<void>;
+  /**
+   * @param uri Normalised.
+   * @param notice The same object for all listeners, so that they can share work.
+   */
+  resourceUpdated(uri: string, notice: object): Promise<void>;
 }
 
 /** The streams that this replica holds. A change on any replica reaches them through the bus. */
@@ -24,8 +27,8 @@ export class Listeners {
     services.relay.on('listChanged', ({ list }) => {
       for (const listener of this.open.keys()) listener.listChanged(list);
     });
-    services.relay.on('resourceUpdated', ({ uri }) => {
-      const notices = [...this.open.keys()].map((listener) => listener.resourceUpdated(uri));
+    services.relay.on('resourceUpdated', (notice) => {
+      const notices = [...this.open.keys()].map((each) => each.resourceUpdated(notice.uri, notice));
       Promise.all(notices).catch((error) => services.errors.classify(error, 'A change notice'));
     });
   }
