@@ -125,6 +125,24 @@ export {
   type Violation,
 } from '../protocol/index.js';
 
+// Running a call apart from its request
+export { McpInvoker, type McpAuthorization } from './server/mcp-invoker.js';
+export {
+  identityOf,
+  type McpDetachedCall,
+  type McpInputRequest,
+  type McpProgress,
+  type McpReplay,
+  type McpRunOptions,
+  type McpRunOutcome,
+  type McpSubscription,
+  type McpTopic,
+  type McpTransport,
+} from '../protocol/index.js';
+
+// Checking a module's options
+export { checkDuration, checkOptionNames } from '../protocol/index.js';
+
 // The protocol's own shapes
 export type {
   Annotations,

@@ -100,6 +100,13 @@ export class HandlerDraft implements McpCustomizableHandler {
     return this.workshop.enhancers.inject(type, this.implementation.component.module);
   }
 
+  async isRequestScoped(): Promise<boolean> {
+    if (!this.method) return false;
+    if (!this.implementation.component.wrapper.isDependencyTreeStatic()) return true;
+    const interceptors = await this.workshop.enhancers.global('interceptor');
+    return interceptors.some(({ requestScoped }) => requestScoped);
+  }
+
   intercept(stratum: Stratum, interceptor: McpCallInterceptor): void {
     this.checkOpen();
     if (!STRATA.includes(stratum)) {
@@ -151,6 +158,11 @@ export class HandlerDraft implements McpCustomizableHandler {
     const { settings, schemas, nestGuards } = this.workshop;
     const nest = await nestGuards.ofHandler(implementation.component, implementation.method);
     const { invoke, completers } = await implementation.bind(this.resolvers);
+    if (kind === 'tool' && completers.size > 0) {
+      throw new Error(
+        '"complete" is for prompts and resource templates. Clients do not complete tools',
+      );
+    }
     // Even under `strictArguments`, prompts and templates have only strings to send.
     const mending = settings.strictArguments ? kind !== 'tool' && 'strings' : 'full';
 

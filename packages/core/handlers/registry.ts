@@ -4,6 +4,7 @@ import {
   type CapabilityContribution,
   type HandlerKind,
   type McpRevisionRange,
+  type McpTopic,
   type Method,
   type ServerCapabilities,
 } from '../../protocol/index.js';
@@ -24,6 +25,7 @@ import { explain } from './schema-errors.js';
 export class Contributions {
   readonly drafts: HandlerDraft[] = [];
   readonly methods: Method[] = [];
+  readonly topics = new Map<string, { topic: McpTopic; source: string }>();
   readonly capabilities: CapabilityContribution[] = [];
 }
 
@@ -66,6 +68,13 @@ export class Registry implements McpRegistry {
       source: this.contributor.type.name,
       handle: async (request) => toJsonValue(checkResult('"handle"', await handle(request))),
     });
+  }
+
+  topic(topic: McpTopic): void {
+    const { topics } = this.open();
+    const taken = topics.get(topic.name);
+    if (taken) throw new Error(`${taken.source} already serves the topic "${topic.name}"`);
+    topics.set(topic.name, { topic, source: this.contributor.type.name });
   }
 
   capabilities(capabilities: ServerCapabilities, revisions: McpRevisionRange = {}): void {

@@ -6,6 +6,7 @@ import { HandlerScanner } from '../discovery/handler-scanner.js';
 import { Enhancers } from '../enhancers/enhancers.js';
 import { HttpEndpoint } from '../http/http-endpoint.js';
 import { HttpMount } from '../http/http-mount.js';
+import { McpInvoker } from '../server/mcp-invoker.js';
 import { McpNotifier } from '../server/mcp-notifier.js';
 import { McpServer } from '../server/mcp-server.js';
 import { McpReplacements } from '../sharing/replacements.js';
@@ -35,12 +36,13 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
     McpServer,
     HttpEndpoint,
     HttpMount,
+    McpInvoker,
     McpNotifier,
     McpReplacements,
     { provide: McpStore, useClass: SharedStore },
     { provide: McpBus, useClass: SharedBus },
   ],
-  exports: [McpBus, McpNotifier, McpReplacements, McpStore],
+  exports: [McpBus, McpInvoker, McpNotifier, McpReplacements, McpStore],
 })
 export class McpModule extends ConfigurableModuleClass {
   static override forRoot(options: McpModuleOptions = {}): DynamicModule {

@@ -10,6 +10,7 @@ import type {
   McpResult,
   McpRevisionRange,
   McpToolOptions,
+  McpTopic,
   ServerCapabilities,
 } from '../../protocol/index.js';
 import type { McpDeclaredHandler } from './customizer.js';
@@ -46,6 +47,7 @@ export interface McpRegistry {
     template: McpResourceTemplateOptions & McpContribution<Arguments>,
   ): void;
   method(method: McpMethodContribution): void;
+  topic(topic: McpTopic): void;
   capabilities(capabilities: ServerCapabilities, revisions?: McpRevisionRange): void;
 }
 

@@ -42,6 +42,8 @@ export interface McpCustomizableHandler extends McpDeclaredHandler {
   resolveParameter(index: number, resolver: (call: McpCall) => unknown): void;
   /** Changes what clients are told. `_meta` is copied, and merged key by key. */
   describe(changes: { title?: string; description?: string; _meta?: Meta }): void;
+  /** Whether the method's provider, or an interceptor around it, is made anew for each request. */
+  isRequestScoped(): Promise<boolean>;
   /** Finds or makes an instance of a class, as the handler's own module would. */
   inject<T>(type: Type<T>): Promise<McpScoped<T>>;
 }

@@ -124,6 +124,7 @@ export class McpServer implements OnModuleInit, OnApplicationShutdown {
         pageSize,
         handlers,
         methods: contributions.methods,
+        topics: [...contributions.topics.values()].map(({ topic }) => topic),
         capabilities: contributions.capabilities,
         interceptors: components.of(REQUEST_INTERCEPTOR).map(
           ({ instance, component }) =>

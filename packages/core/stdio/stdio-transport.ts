@@ -3,8 +3,7 @@ import {
   describeLimit,
   invalidRequest,
   parseJson,
-  standInRequest,
-  standInResponse,
+  silentExchange,
   type Engine,
   type Exchange,
 } from '../../protocol/index.js';
@@ -66,21 +65,14 @@ export class StdioTransport {
     const { limits } = this.engine.services;
     let mustDeliver = false;
     return {
-      transport: 'stdio',
-      request: standInRequest({ user: this.user }),
-      response: standInResponse(),
+      ...silentExchange('stdio', { user: this.user }),
       connection: this.connection,
-      status: 200,
       canStream: true,
-      setHeader: () => undefined,
       openStream: () => void (mustDeliver = true),
-      keepAlive: () => undefined,
       // The only client cannot be disconnected, so one that lags loses progress and logs instead.
       send: (json) => {
         if (mustDeliver || this.queuedBytes() <= limits.queuedBytes) this.writeLine(json);
       },
-      // The end of the input shuts the whole app down.
-      onClose: () => () => undefined,
     };
   }
 }

@@ -94,7 +94,19 @@ export class HandlerContext extends McpContext {
 
   /** Keeps the interceptors around a method that swallowed its question from committing. */
   throwIfAsking(): void {
-    if (this.round && this.round.open.size > 0) throw new McpInputRequired();
+    if (this.round?.stopping) throw new McpInputRequired();
+  }
+
+  unwind(): Promise<never> {
+    return this.currentRound().leave();
+  }
+
+  /** Gives what the call remembers, for it to go on elsewhere. An open question comes first. */
+  async endRound(): Promise<McpReplay> {
+    const round = this.currentRound();
+    await round.end();
+    if (round.open.size > 0) throw new McpInputRequired();
+    return round.replay;
   }
 
   elicit<Content>({ key, message, schema }: McpForm<Content>): Promise<McpFormAnswer<Content>> {

@@ -13,6 +13,7 @@ import { setLevelMethod } from '../notices/log-levels.js';
 import { LegacySubscriptions } from '../subscriptions/legacy-subscriptions.js';
 import { listenMethod } from '../subscriptions/listen-method.js';
 import { Listeners } from '../subscriptions/listeners.js';
+import type { McpTopic } from '../subscriptions/topic.js';
 import { compose, type Step, type Wrapper } from './compose.js';
 import type { IncomingRequest, McpRequest, McpResult } from './incoming-request.js';
 import type { Services } from './services.js';
@@ -24,6 +25,7 @@ export interface ServerDefinition {
   readonly pageSize?: number;
   readonly handlers: readonly Handler[];
   readonly methods: readonly Method[];
+  readonly topics: readonly McpTopic[];
   readonly capabilities: readonly CapabilityContribution[];
   readonly interceptors: readonly Wrapper<McpRequest, McpResult>[];
   /** Whether something guards the endpoint as a whole. */
@@ -57,7 +59,7 @@ export class Dispatcher {
       ...listMethods(this.catalogue, { pageSize, cacheScope }),
       ...callMethods(this.catalogue, gated),
       completionMethod(this.catalogue),
-      listenMethod(this.catalogue, this.capabilities, this.listeners),
+      listenMethod(this.catalogue, this.capabilities, this.listeners, definition.topics),
       ...this.legacySubscriptions.methods,
       setLevelMethod,
       ...definition.methods,

@@ -21,6 +21,7 @@ import { claimsModernEra, hasEnvelope, openEnvelope } from '../revisions/modern-
 import { ResultEncoder } from '../revisions/result-encoder.js';
 import { OLDEST_REVISION } from '../revisions/revisions.js';
 import { exceedsDepth } from '../schemas/index.js';
+import { DetachedRunner } from './detached-runner.js';
 import { Dispatcher, type ServerDefinition } from './dispatcher.js';
 import type { Exchange } from './exchange.js';
 import { InFlight } from './in-flight.js';
@@ -32,6 +33,7 @@ const NO_REQUEST: RequestMessage = { type: 'request', id: '', method: '', params
 
 /** The edge of the server: picks a message's era, and writes the reply in that era's shape. */
 export class Engine {
+  readonly detached: DetachedRunner;
   private readonly dispatcher: Dispatcher;
   private readonly results: ResultEncoder;
   private readonly inFlight: InFlight;
@@ -45,6 +47,7 @@ export class Engine {
     this.dispatcher = new Dispatcher(definition, services);
     this.results = new ResultEncoder(this.catalogue, definition.serverInfo);
     this.inFlight = new InFlight(services.relay);
+    this.detached = new DetachedRunner(this.catalogue, services, this.inFlight);
     this.streamCourier = new StreamCourier(this.catalogue, services);
   }
 

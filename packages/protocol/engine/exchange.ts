@@ -9,9 +9,12 @@ export interface McpPlatformRequest {
   [property: string]: unknown;
 }
 
+/** How a request came. A `detached` one is a stand-in, for a call that outlives its request. */
+export type McpTransport = 'http' | 'stdio' | 'detached';
+
 /** What a transport gives the engine with each message or batch. */
 export interface Exchange {
-  readonly transport: 'http' | 'stdio';
+  readonly transport: McpTransport;
   readonly request: McpPlatformRequest;
   readonly response: unknown;
   /** The HTTP status of the reply. Other transports ignore it, and the headers too. */

@@ -5,7 +5,7 @@ import { encodeRequest, type RequestId, type RequestMessage } from '../messages/
 import type { JsonObject } from '../messages/json.js';
 import { StreamReporter, type Reporter } from '../notices/reporter.js';
 import type { Courier } from '../questions/conversation.js';
-import type { Exchange, McpPlatformRequest } from './exchange.js';
+import type { Exchange, McpPlatformRequest, McpTransport } from './exchange.js';
 import { Lifetime } from './lifetime.js';
 import type { Services } from './services.js';
 
@@ -16,11 +16,13 @@ export interface McpRequest {
   readonly method: string;
   readonly params: Readonly<Record<string, unknown>>;
   readonly client: McpClient;
-  readonly transport: 'http' | 'stdio';
+  readonly transport: McpTransport;
   /** The Express or Fastify request. Without HTTP, a stand-in that has no headers. */
   readonly request: McpPlatformRequest;
   /** The caller as known so far. A handler's own guards may name one later. */
   readonly principal: McpPrincipal | undefined;
+  /** What modules put here, such as a trace's context, is here again when the call runs detached. */
+  readonly propagated: Record<string, string>;
   /** Sets the status and headers of the HTTP reply, unless it has begun. */
   setHttpStatus(status: number, headers?: Readonly<Record<string, string>>): void;
 }
@@ -47,6 +49,7 @@ export class IncomingRequest implements McpRequest {
   readonly courier: Courier;
   readonly reporter: Reporter;
   readonly lifetime: Lifetime;
+  readonly propagated: Record<string, string> = {};
 
   /** @param batched Whether other messages came on the same platform request. */
   constructor(
@@ -66,7 +69,7 @@ export class IncomingRequest implements McpRequest {
     this.lifetime = new Lifetime((error) => services.errors.classify(error, 'An abandoned call'));
   }
 
-  get transport(): 'http' | 'stdio' {
+  get transport(): McpTransport {
     return this.exchange.transport;
   }
 

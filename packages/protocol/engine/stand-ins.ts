@@ -1,7 +1,24 @@
-import type { McpPlatformRequest } from './exchange.js';
+import type { Exchange, McpPlatformRequest } from './exchange.js';
+
+/** An exchange with no HTTP behind it and no one to write to. */
+export function silentExchange(transport: Exchange['transport'], requestFields: object): Exchange {
+  const ignore = (): void => undefined;
+  return {
+    transport,
+    request: standInRequest(requestFields),
+    response: standInResponse(),
+    status: 200,
+    canStream: false,
+    setHeader: ignore,
+    openStream: ignore,
+    keepAlive: ignore,
+    send: ignore,
+    onClose: () => ignore,
+  };
+}
 
 /** A request for guards and providers to read where there is no HTTP. */
-export function standInRequest(fields: object): McpPlatformRequest {
+function standInRequest(fields: object): McpPlatformRequest {
   const request = {
     method: 'POST',
     url: '/',
@@ -16,7 +33,7 @@ export function standInRequest(fields: object): McpPlatformRequest {
 }
 
 /** A response that takes the headers which a guard or an interceptor sets, and drops them. */
-export function standInResponse(): object {
+function standInResponse(): object {
   const response: Record<string, unknown> = { statusCode: 200, getHeader: () => undefined };
   for (const method of ['setHeader', 'header', 'set', 'status', 'code', 'cookie', 'on', 'once']) {
     response[method] = (): object => response;

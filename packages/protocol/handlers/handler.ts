@@ -87,6 +87,8 @@ export interface HandlerSpec extends McpHandlerInfo {
 /** The one record that stands for a tool, prompt, resource or resource template. */
 export interface Handler extends HandlerSpec {
   run(call: Call): Promise<McpResult>;
+  /** As `run`, for a call that has passed the guards and call guards before. */
+  runDetached(call: Call): Promise<McpResult>;
   /** Goes as far as a call would before it is invoked, and throws what would stop it. */
   admit(call: Call): Promise<unknown>;
 }

@@ -24,26 +24,33 @@ export function buildHandler(spec: HandlerSpec): Handler {
     call.context.lifetime.throwIfAborted();
     return toResult(spec, await spec.invoke(call), call.context.uri);
   });
-  const attempt = validated(spec, invoke);
-  const dryRun = validated(spec, () => Promise.resolve({}));
+  const attempt = validated(spec, withCallGuards(spec, invoke));
+  const detachedAttempt = validated(spec, invoke);
+  const dryRun = validated(
+    spec,
+    withCallGuards(spec, () => Promise.resolve({})),
+  );
 
-  const guarded: CallStep = async (call) => {
-    const { incoming } = call.context;
-    try {
+  const observed = (step: CallStep): CallStep => {
+    const chain = compose<Call, McpResult>([...correlation, ...observation, ...audit], (call) =>
+      step(call).catch((error: unknown) => {
+        // Here, so that the outer strata see what the client will, and the log line is correlated.
+        throw call.context.incoming.services.errors.classify(error, spec.source);
+      }),
+    );
+    return (call) => currentContext.run(call.context, chain, call);
+  };
+
+  return {
+    ...spec,
+    run: observed(async (call) => {
+      const { incoming } = call.context;
       if (spec.guards.length > 0) await authorize(call);
       checkHeaders?.(incoming, call.rawArguments);
       incoming.exchange.keepAlive();
-      return await converse(call, attempt);
-    } catch (error) {
-      // Here, so that the outer strata see what the client will, and the log line is correlated.
-      throw incoming.services.errors.classify(error, spec.source);
-    }
-  };
-
-  const observed = compose<Call, McpResult>([...correlation, ...observation, ...audit], guarded);
-  return {
-    ...spec,
-    run: (call) => currentContext.run(call.context, observed, call),
+      return converse(call, attempt);
+    }),
+    runDetached: observed((call) => converse(call, detachedAttempt)),
     admit: (call) =>
       currentContext.run(call.context, () => authorize(call).then(() => dryRun(call))),
   };
@@ -54,9 +61,9 @@ async function authorize({ context }: Call): Promise<void> {
   if (denial) throw new HiddenHandlerError(denial);
 }
 
-/** The schema, the validation stratum and the call guards, ahead of a step. */
+/** The schema and the validation stratum, ahead of a step. */
 function validated(spec: HandlerSpec, next: CallStep): CallStep {
-  const rest = compose<Call, McpResult>(spec.interceptors.validation, withCallGuards(spec, next));
+  const rest = compose<Call, McpResult>(spec.interceptors.validation, next);
   return async (call) => {
     // A method may change its arguments, and its next run must get them as they were sent.
     const parsed = await spec.input.parse(copyJson(call.rawArguments));

@@ -76,6 +76,11 @@ export class Round {
     };
   }
 
+  /** Whether the method has been told to stop, or is about to be. */
+  get stopping(): boolean {
+    return this.unwinding !== undefined;
+  }
+
   ask<T>(question: Question<T>): Promise<T> {
     return this.track(this.answerTo(question));
   }
@@ -88,6 +93,11 @@ export class Round {
     const result = this.running.get(key) ?? this.track(this.runOnce(key, effect));
     this.running.set(key, result);
     return result as Promise<T>;
+  }
+
+  /** Unwinds the method with no question to ask. */
+  leave(): Promise<never> {
+    return this.track(this.unwind());
   }
 
   /** Waits for what the method left running, so that no effect goes unrecorded. */

@@ -10,7 +10,8 @@ import type { Capabilities } from '../methods/capabilities.js';
 import type { Method } from '../methods/method-table.js';
 import { META, MODERN_REVISION } from '../revisions/revisions.js';
 import { normalizeUri } from '../uri-templates/index.js';
-import type { Listeners, ListName } from './listeners.js';
+import type { Listener, Listeners, ListName } from './listeners.js';
+import type { McpSubscription, McpTopic } from './topic.js';
 import { admitWatcher } from './watch.js';
 
 const LIST_NAMES: readonly ListName[] = ['tools', 'prompts', 'resources'];
@@ -22,6 +23,7 @@ export function listenMethod(
   catalogue: Catalogue,
   capabilities: Capabilities,
   listeners: Listeners,
+  topics: readonly McpTopic[],
 ): Method {
   const handle = async (incoming: IncomingRequest): Promise<McpResult> => {
     if (!incoming.exchange.canStream) {
@@ -43,23 +45,39 @@ export function listenMethod(
     if (watched.size > 0)
       accepted.resourceSubscriptions = [...watched.values()].map(({ uri }) => uri);
 
-    await listeners.hold({
+    const subscriptions: McpSubscription[] = [];
+    for (const topic of topics) {
+      const names = [...namesIn(filter, topic.name, incoming)];
+      if (names.length === 0) continue;
+      const subscription = await topic.subscribe(incoming, names);
+      if (subscription.accepted.length > 0) accepted[topic.name] = subscription.accepted;
+      subscriptions.push(subscription);
+    }
+
+    const stops: (() => void)[] = [];
+    const listener: Listener = {
       incoming,
-      opened: () => notify('notifications/subscriptions/acknowledged', { notifications: accepted }),
+      opened: () => {
+        notify('notifications/subscriptions/acknowledged', { notifications: accepted });
+        for (const subscription of subscriptions) stops.push(subscription.start(notify));
+      },
       listChanged: (list) => {
         if (lists.includes(list)) notify(`notifications/${list}/list_changed`);
       },
       resourceUpdated: async (key) => {
         const watch = watched.get(key);
+        if (!watch) return;
         // Checked anew each time, since access can be taken away while the stream is open.
-        if (
-          !watch ||
-          (await new HandlerContext(incoming, watch.handler, true, watch.uri).authorize())
-        )
-          return;
-        notify('notifications/resources/updated', { uri: watch.uri });
+        const denial = await new HandlerContext(
+          incoming,
+          watch.handler,
+          true,
+          watch.uri,
+        ).authorize();
+        if (!denial) notify('notifications/resources/updated', { uri: watch.uri });
       },
-    });
+    };
+    await listeners.hold(listener).finally(() => stops.forEach((stop) => stop()));
     return { _meta };
   };
   return { name: 'subscriptions/listen', since: MODERN_REVISION, handle };

@@ -1,0 +1,69 @@
+import { Inject, Injectable } from '@nestjs/common';
+import {
+  answerDetached,
+  deny,
+  detach,
+  HandlerContext,
+  type GuardDenial,
+  type HandlerKind,
+  type IncomingRequest,
+  type McpCall,
+  type McpContext,
+  type McpDetachedCall,
+  type McpPrincipal,
+  type McpRequest,
+  type McpRunOptions,
+  type McpRunOutcome,
+} from '../../protocol/index.js';
+import { McpServer } from './mcp-server.js';
+
+/** The caller as a handler's guards know them, or why they were turned away. */
+export type McpAuthorization =
+  { readonly allowed: true; readonly principal: McpPrincipal | undefined } | GuardDenial;
+
+/** Lets a module check a handler's guards, and run a call after its request has ended. */
+@Injectable()
+export class McpInvoker {
+  constructor(@Inject(McpServer) private readonly server: McpServer) {}
+
+  /** The same check that lists and calls use. A concealed denial has no reason and no details. */
+  async authorize(
+    { kind, key }: { readonly kind: HandlerKind; readonly key: string },
+    request: McpRequest,
+  ): Promise<McpAuthorization> {
+    const { engine } = await this.server.start();
+    const handler = engine.catalogue.find(kind, key);
+    if (!handler) return deny('unknown');
+    const context = new HandlerContext(request as IncomingRequest, handler, true);
+    const denial = await context.authorize();
+    if (denial) return engine.services.conceal ? deny('unknown') : denial;
+    return { allowed: true, principal: context.principal };
+  }
+
+  /**
+   * For an interceptor of the `invocation` stratum: the call as JSON, with its answers and `once`
+   * results so far. Rejects if the method has an open question, which then goes out first.
+   */
+  detach(call: McpCall): Promise<McpDetachedCall> {
+    return detach(call);
+  }
+
+  /** Unwinds a running method as a question would, for an interceptor that is about to detach it. */
+  unwind(context: McpContext): Promise<never> {
+    return (context as HandlerContext).unwind();
+  }
+
+  /** Adds answers, by the keys of `inputRequests`. They are validated when the call next runs. */
+  answer(call: McpDetachedCall, answers: Readonly<Record<string, unknown>>): McpDetachedCall {
+    return answerDetached(call, answers);
+  }
+
+  /**
+   * Runs the whole chain but its guards, in an injection scope of its own. Interceptors see
+   * `detached` as the transport. A shutdown waits for the run as for any call. Never rejects.
+   */
+  async run(call: McpDetachedCall, options: McpRunOptions): Promise<McpRunOutcome> {
+    const { engine } = await this.server.start();
+    return engine.detached.run(call, options);
+  }
+}
