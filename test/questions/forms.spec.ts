@@ -66,7 +66,7 @@ describe.each(CLIENTS)('a form shown to %s', (kind) => {
         reason: choice,
         pickUp: { type: 'string', format: 'date-time' },
         // A form's "email" would refuse international addresses that the rule accepts.
-        email: { type: 'string' },
+        email: { type: 'string', format: 'email' },
         boxes: { type: 'integer', minimum: 1 },
         second: choice,
         others: { type: 'array', items: choice },

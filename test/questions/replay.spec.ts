@@ -10,7 +10,11 @@ import { rpc } from '../support/wire.js';
 import { answering, CAN_ASK, round } from './refunds.js';
 
 let trail: string[] = [];
-beforeEach(() => (trail = []));
+let wake: (() => void) | undefined;
+beforeEach(() => {
+  trail = [];
+  wake = undefined;
+});
 
 const transaction = {
   intercept: (_context: unknown, next: CallHandler) =>
@@ -80,6 +84,17 @@ class Askers {
   }
 
   @McpTool()
+  async straggle(ctx: McpContext) {
+    // The first run's branch wakes only when the second run begins.
+    wake?.();
+    const ready = wake ? Promise.resolve() : new Promise<void>((resolve) => (wake = resolve));
+    const branch = ready
+      .then(() => ctx.once('late', () => trail.push('once')))
+      .then(() => trail.push('branch'));
+    await Promise.all([ctx.confirm('Sure?'), branch]);
+  }
+
+  @McpTool()
   nested(ctx: McpContext) {
     return ctx.elicit({ message: 'Where?', schema: z.object({ address: z.object({}) }) });
   }
@@ -126,6 +141,11 @@ describe('replay', () => {
       expect(forms[1].message).toMatch(/^How\?\n\n.*boxes: /);
       expect(forms[1].message).not.toContain('-7');
       expect(trail).toEqual(['answered']);
+    });
+
+    it('keeps a slow branch of an earlier run out of the next', async () => {
+      await run('straggle', {});
+      expect(trail).toEqual(['once', 'branch']);
     });
 
     it('sends the user to a URL', async () => {

@@ -36,7 +36,9 @@ export async function startApp(setup: AppSetup): Promise<RunningApp> {
   const logs: string[] = [];
   const app = await NestFactory.create(
     AppModule,
-    adapter === 'express' ? new ExpressAdapter() : new FastifyAdapter(),
+    adapter === 'express'
+      ? new ExpressAdapter()
+      : new FastifyAdapter({ forceCloseConnections: true }),
     { logger: recordInto(logs), abortOnError: false, forceCloseConnections: true },
   );
   try {

@@ -34,7 +34,7 @@ import { viewOf } from './request-view.js';
 
 /** The meeting of one request and one handler: a call, or a check on its behalf. */
 export class HandlerContext extends McpContext {
-  /** The current run of the method, once it has asked something or used `once`. */
+  /** This run of the method, once it has asked something or used `once`. */
   round: Round | undefined;
   /** Set only after the guards have passed, so nothing reaches a client before that. */
   private replay: McpReplay | undefined;
@@ -89,7 +89,13 @@ export class HandlerContext extends McpContext {
 
   beginRound(replay: McpReplay): void {
     this.replay = replay;
-    this.round = undefined;
+  }
+
+  /** The context of the method's next run within the same request. */
+  successor(): HandlerContext {
+    const next = new HandlerContext(this.incoming, this.handler, this.isolated, this.uri);
+    if (this.isolated) next.view = this.request;
+    return next;
   }
 
   /** Keeps the interceptors around a method that swallowed its question from committing. */

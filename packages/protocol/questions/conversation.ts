@@ -1,4 +1,5 @@
 import type { Awaitable } from '../awaitable.js';
+import { currentContext } from '../context/context.js';
 import type { McpResult } from '../engine/incoming-request.js';
 import { invalidParams } from '../errors/errors.js';
 import type { Call } from '../handlers/handler.js';
@@ -22,37 +23,39 @@ export interface Courier {
   readonly onOnce?: (replay: McpReplay) => Awaitable<void>;
 }
 
+type Attempt = (call: Call) => Promise<McpResult>;
+
 /** Runs a method until it has a result, or until its questions have become the result. */
-export async function converse(
-  call: Call,
-  attempt: (call: Call) => Promise<McpResult>,
-): Promise<McpResult> {
+export async function converse(call: Call, attempt: Attempt): Promise<McpResult> {
+  return runRound(call, attempt, await call.context.incoming.courier.resume(call));
+}
+
+async function runRound(call: Call, attempt: Attempt, replay: McpReplay): Promise<McpResult> {
   const { context } = call;
   const { courier, services } = context.incoming;
-  let replay = await courier.resume(call);
-  for (;;) {
-    context.beginRound(replay);
-    let result: McpResult | undefined;
-    let failure: unknown;
-    try {
-      // The timeout also covers the effects that the method leaves running.
-      const run = attempt(call).finally(() => context.round?.end());
-      result = await context.lifetime.bound(run, context.handler.timeoutMs);
-    } catch (error) {
-      context.lifetime.throwIfAborted();
-      failure = error;
-    }
-    // An open question stands, whatever the method made of being unwound.
-    const round = context.round;
-    if (!round || round.open.size === 0) {
-      if (result) return result;
-      throw failure;
-    }
-    checkLimits(round.replay, services.limits);
-    const next = await courier.deliver(call, round.open, round.replay);
-    if ('result' in next) return next.result;
-    replay = next.replay;
+  context.beginRound(replay);
+  let result: McpResult | undefined;
+  let failure: unknown;
+  try {
+    // The timeout also covers the effects that the method leaves running.
+    const run = attempt(call).finally(() => context.round?.end());
+    result = await context.lifetime.bound(run, context.handler.timeoutMs);
+  } catch (error) {
+    context.lifetime.throwIfAborted();
+    failure = error;
   }
+  // An open question stands, whatever the method made of being unwound.
+  const { round } = context;
+  if (!round || round.open.size === 0) {
+    if (result) return result;
+    throw failure;
+  }
+  checkLimits(round.replay, services.limits);
+  const next = await courier.deliver(call, round.open, round.replay);
+  if ('result' in next) return next.result;
+  // A context of its own, or a slow branch of this run could take the next run's answers.
+  const again = { ...call, context: context.successor() };
+  return currentContext.run(again.context, runRound, again, attempt, next.replay);
 }
 
 function checkLimits(replay: McpReplay, limits: McpLimits): void {

@@ -57,6 +57,7 @@ function toField(name: string, declared: JsonSchema): JsonSchema {
       `A form cannot show the field "${name}". It has only strings, numbers, booleans and choices of strings.`,
     );
   }
+  if (field.format === 'idn-email') field.format = 'email';
   if (!FORMATS.includes(field.format)) delete field.format;
   const kept = ['type', 'title', 'description', 'default', ...keywords];
   const shown = Object.entries(field).filter(
