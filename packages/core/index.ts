@@ -141,6 +141,7 @@ export {
 } from '../protocol/index.js';
 
 // Checking a module's options
+export { withSource } from './server/boot-error.js';
 export { checkDuration, checkOptionNames } from '../protocol/index.js';
 
 // The protocol's own shapes

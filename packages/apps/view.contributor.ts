@@ -1,0 +1,77 @@
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import {
+  McpContributor,
+  withSource,
+  type McpDeclaredHandler,
+  type McpRegistry,
+} from '../core/index.js';
+import { checkViewUri, linkOf, MCP_APP_MIME_TYPE, MCP_APPS_EXTENSION } from './view-meta.js';
+
+interface ViewFile {
+  readonly path: string;
+  readonly tool: McpDeclaredHandler;
+}
+
+/** Advertises the extension, serves the files that tools name, and checks that every link leads somewhere. */
+// Last, so that it sees the views that other contributors add.
+@McpContributor({ order: Number.MAX_SAFE_INTEGER })
+export class ViewContributor implements McpContributor {
+  async contribute(registry: McpRegistry): Promise<void> {
+    registry.capabilities({
+      extensions: { [MCP_APPS_EXTENSION]: { mimeTypes: [MCP_APP_MIME_TYPE] } },
+    });
+    for (const [uri, { path, tool }] of filesOf(registry.handlers)) {
+      const twin = findResource(registry, uri);
+      if (twin)
+        throw new Error(`${tool.source} names a file for "${uri}", which ${twin.source} serves`);
+      const html = await readFile(path).catch((cause: NodeJS.ErrnoException) => {
+        throw new Error(`${tool.source}: the view ${path} cannot be read (${cause.code})`, {
+          cause,
+        });
+      });
+      registry.resource({
+        uri,
+        name: `${tool.name}_view`,
+        mimeType: MCP_APP_MIME_TYPE,
+        handle: () => html,
+      });
+    }
+    for (const handler of registry.handlers) checkLink(handler, registry);
+  }
+}
+
+function filesOf(handlers: readonly McpDeclaredHandler[]): Map<string, ViewFile> {
+  const files = new Map<string, ViewFile>();
+  for (const tool of handlers) {
+    const link = linkOf(tool);
+    if (!link) continue;
+    withSource(tool.source, () => checkViewUri(link.uri));
+    if (link.file === undefined) continue;
+    const isPath = typeof link.file === 'string' && !link.file.startsWith('file:');
+    const path = isPath ? resolve(link.file) : fileURLToPath(link.file);
+    const first = files.get(link.uri) ?? { path, tool };
+    if (first.path !== path) {
+      throw new Error(
+        `${first.tool.source} and ${tool.source} name different files for "${link.uri}"`,
+      );
+    }
+    files.set(link.uri, first);
+  }
+  return files;
+}
+
+function checkLink(handler: McpDeclaredHandler, registry: McpRegistry): void {
+  const uri = linkOf(handler)?.uri;
+  if (uri === undefined) return;
+  const view = findResource(registry, uri)?.descriptor;
+  if (view && 'mimeType' in view && view.mimeType === MCP_APP_MIME_TYPE) return;
+  throw new Error(
+    `${handler.source}: no view has the URI "${uri}". Give @McpUi a "file", or declare it with @McpAppResource`,
+  );
+}
+
+function findResource({ handlers }: McpRegistry, uri: string): McpDeclaredHandler | undefined {
+  return handlers.find(({ kind, key }) => kind === 'resource' && key === uri);
+}
