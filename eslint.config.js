@@ -31,6 +31,10 @@ export default defineConfig(
     },
   },
   {
+    files: ['apps/*/views/**/*.ts', 'test/browser/host/**/*.ts'],
+    languageOptions: { parserOptions: { project: './tsconfig.browser.json' } },
+  },
+  {
     files: ['{packages,apps}/*/**/*.ts'],
     ignores: tests,
     plugins: { project: { rules: { layout: layoutRule } } },

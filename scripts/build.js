@@ -1,5 +1,6 @@
 // Usage: node scripts/build.js [--apps]
-// Builds the package, and with --apps the projects of nest-cli.json too. Skips what is up to date.
+// Builds the package and the demo's views, and with --apps the projects of nest-cli.json too.
+// Skips what is up to date.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildIfStale } from './lib/freshness.js';
@@ -18,6 +19,18 @@ buildIfStale({
     writeFileSync(join(root, 'dist/cjs/package.json'), '{ "type": "commonjs" }\n');
   },
 });
+
+// npm runs `prepare` to pack the package or install it from git, and neither has a use for the demo.
+if (process.env.npm_lifecycle_event !== 'prepare') {
+  const { bundleViews } = await import('./lib/views.js');
+  buildIfStale({
+    name: 'views',
+    inputs: ['apps/demo', 'package-lock.json', 'tsconfig.json', 'scripts'],
+    // Not under dist/apps/demo, which `nest start` empties.
+    outputs: ['dist/views/demo'],
+    build: () => bundleViews('apps/demo/views', 'dist/views/demo'),
+  });
+}
 
 if (process.argv.includes('--apps')) {
   for (const [name, app] of Object.entries(readJson('nest-cli.json').projects)) {

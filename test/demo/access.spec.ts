@@ -5,12 +5,13 @@ import { STRANGER, VIEWER } from './tokens.js';
 
 describe('access to the demo', () => {
   const demo = useProcess('demo');
+  const readOnlyTools = [{ name: 'find_orders' }, { name: 'sales_chart' }];
   const order = { customer: 'Harbor Coffee', lines: [{ sku: 'TAPE', quantity: 1 }] };
 
   it.each(CLIENTS)('client %s reads with no token', async (kind) => {
     const client = await connect(kind, demo.url);
     try {
-      expect((await client.listTools()).tools).toMatchObject([{ name: 'find_orders' }]);
+      expect((await client.listTools()).tools).toMatchObject(readOnlyTools);
       const found: any = await client.callTool({ name: 'find_orders', arguments: {} });
       expect(found.structuredContent.orders).toHaveLength(12);
       expect((await client.listPrompts()).prompts).toHaveLength(1);
@@ -28,9 +29,9 @@ describe('access to the demo', () => {
     const before = await orders();
     const error = { code: -32010, message: 'Forbidden: missing scope orders:write' };
 
-    expect((await rpc(demo.url, 'tools/list', {}, { headers })).result.tools).toMatchObject([
-      { name: 'find_orders' },
-    ]);
+    expect((await rpc(demo.url, 'tools/list', {}, { headers })).result.tools).toMatchObject(
+      readOnlyTools,
+    );
     expect((await callTool(demo.url, 'create_order', order, { headers })).error).toEqual(error);
     expect((await callTool(demo.url, 'ship_order', { orderId: 1012 }, { headers })).error).toEqual(
       error,

@@ -25,6 +25,7 @@ describe.each(CLIENTS)('the demo, with client %s', (kind) => {
       'create_order',
       'ship_order',
       'refund_order',
+      'sales_chart',
     ]);
     expect(tools[0]).toMatchObject({
       annotations: { readOnlyHint: true },
@@ -33,6 +34,7 @@ describe.each(CLIENTS)('the demo, with client %s', (kind) => {
     expect((await client.listPrompts()).prompts).toMatchObject([{ name: 'draft_status_email' }]);
     expect((await client.listResources()).resources).toMatchObject([
       { uri: 'products://price-list' },
+      { uri: 'ui://order-desk/sales-chart' },
     ]);
     expect((await client.listResourceTemplates()).resourceTemplates).toMatchObject([
       { uriTemplate: 'orders://by-id/{id}' },

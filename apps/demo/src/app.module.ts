@@ -1,11 +1,13 @@
 import { Module, ValidationPipe } from '@nestjs/common';
 import { APP_GUARD, APP_PIPE } from '@nestjs/core';
 import { McpModule } from 'nestjs-mcp-modules';
+import { McpAppsModule } from 'nestjs-mcp-modules/apps';
 import { McpGuardsModule } from 'nestjs-mcp-modules/guards';
 import { McpValidationModule } from 'nestjs-mcp-modules/validation';
 import { DemoAuthGuard } from './auth/demo-auth.guard.js';
 import { OrdersModule } from './orders/orders.module.js';
 import { ProductsModule } from './products/products.module.js';
+import { SalesModule } from './sales/sales.module.js';
 
 @Module({
   imports: [
@@ -20,8 +22,10 @@ import { ProductsModule } from './products/products.module.js';
     }),
     McpValidationModule.forRoot(),
     McpGuardsModule.forRoot(),
+    McpAppsModule.forRoot(),
     OrdersModule,
     ProductsModule,
+    SalesModule,
   ],
   providers: [
     { provide: APP_GUARD, useClass: DemoAuthGuard },

@@ -8,5 +8,6 @@ import { OrdersTools } from './orders.tools.js';
 @Module({
   controllers: [OrdersController],
   providers: [OrdersService, OrdersTools, OrdersPrompts, OrdersResources],
+  exports: [OrdersService],
 })
 export class OrdersModule {}
