@@ -66,4 +66,12 @@ export class McpInvoker {
     const { engine } = await this.server.start();
     return engine.detached.run(call, options);
   }
+
+  /**
+   * For a shutdown hook that waits on runs: begins the shutdown's grace unless it has begun, and
+   * resolves once the calls and runs in flight have ended or been interrupted.
+   */
+  drain(): Promise<void> {
+    return this.server.drain();
+  }
 }

@@ -1,0 +1,61 @@
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { McpReplacements, McpUnavailableError } from '../../core/index.js';
+import { TASK_SETTINGS, type TaskSettings } from '../options.js';
+import { MemoryTaskStore } from '../stores/memory-task-store.js';
+import { TaskStore } from '../stores/task-store.js';
+import { TaskChanges } from './task-changes.js';
+import type { TaskRecord } from './task-record.js';
+
+/** Gives the next record, or nothing to leave it. It runs again if another write came first. */
+export type Transition = (record: TaskRecord) => TaskRecord | undefined;
+
+const MAX_CONFLICTS = 100;
+
+/** The one way to the store: every change is atomic, and is announced. */
+@Injectable()
+export class TaskRecords implements OnModuleInit {
+  private store: TaskStore;
+
+  constructor(
+    @Inject(TASK_SETTINGS) settings: TaskSettings,
+    @Inject(McpReplacements) private readonly replacements: McpReplacements,
+    @Inject(TaskChanges) private readonly changes: TaskChanges,
+  ) {
+    this.store = new MemoryTaskStore(settings);
+  }
+
+  onModuleInit(): void {
+    this.store = this.replacements.find(TaskStore) ?? this.store;
+  }
+
+  create(record: TaskRecord): Promise<void> {
+    return this.store.create(record);
+  }
+
+  async find(id: string): Promise<TaskRecord | undefined> {
+    const record = await this.store.get(id);
+    if (!record || record.expiresAt <= Date.now()) return undefined;
+    if ((record.format as number) === 1) return record;
+    throw new McpUnavailableError('The task was stored by another version of the server.');
+  }
+
+  /** Gives the record as it is afterwards, changed or not. */
+  async change(id: string, transition: Transition): Promise<TaskRecord | undefined> {
+    for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
+      const record = await this.find(id);
+      const changed = record && transition(record);
+      if (!changed) return record;
+      const next = { ...changed, revision: record.revision + 1 };
+      if (await this.store.replace(next)) {
+        this.changes.announce(id);
+        return next;
+      }
+    }
+    throw new McpUnavailableError('The task is being changed by too many at once. Try again.');
+  }
+
+  async delete(id: string): Promise<void> {
+    await this.store.delete(id);
+    this.changes.announce(id);
+  }
+}

@@ -1,0 +1,38 @@
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { McpReplacements } from '../../core/index.js';
+import { logger, warnOf } from '../log.js';
+import { jobIdOf, type TaskRecord } from '../records/task-record.js';
+import { TaskStore } from '../stores/task-store.js';
+import { MemoryTaskRunner } from './memory-task-runner.js';
+import { TaskRunner } from './task-runner.js';
+
+/** Sees to it that a working task has a job. */
+@Injectable()
+export class TaskQueue implements OnModuleInit {
+  runner: TaskRunner = new MemoryTaskRunner();
+
+  constructor(@Inject(McpReplacements) private readonly replacements: McpReplacements) {}
+
+  onModuleInit(): void {
+    const provided = this.replacements.find(TaskRunner);
+    if (provided) this.runner = provided;
+    else if (this.replacements.find(TaskStore)) {
+      logger.warn(
+        'The app provides a TaskStore and no TaskRunner, which suits one process only: a second would take running tasks for interrupted. With replicas, provide both.',
+      );
+    }
+  }
+
+  /** Safe to repeat, as a runner ignores a job that it has. */
+  async ensure(record: TaskRecord | undefined): Promise<void> {
+    if (record?.state.status === 'working') await this.runner.enqueue(jobIdOf(record));
+  }
+
+  /**
+   * No write spans the store and the queue, so a crash between them leaves a task with no job.
+   * Each look at a task mends that, without making the one who looks wait for the queue.
+   */
+  mend(record: TaskRecord): void {
+    this.ensure(record).catch(warnOf("Checking a task's job"));
+  }
+}

@@ -1,0 +1,77 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
+import {
+  identityOf,
+  McpInvoker,
+  type McpCall,
+  type McpResult,
+  type Tool,
+} from '../../core/index.js';
+import { warnOf } from '../log.js';
+import { TASK_SETTINGS, type TaskSettings } from '../options.js';
+import type { TaskRecord } from '../records/task-record.js';
+import { TaskRecords } from '../records/task-records.js';
+import { TaskQueue } from '../running/task-queue.js';
+import type { McpTaskOptions } from '../task.decorator.js';
+import { isObject, toWireTask } from './extension.js';
+
+/** Turns a call that has passed its guards and validation into a task. */
+@Injectable()
+export class TaskCreator {
+  constructor(
+    @Inject(TASK_SETTINGS) private readonly settings: TaskSettings,
+    @Inject(McpInvoker) private readonly invoker: McpInvoker,
+    @Inject(TaskRecords) private readonly records: TaskRecords,
+    @Inject(TaskQueue) private readonly queue: TaskQueue,
+  ) {}
+
+  /** The client learns of a task only once it is both stored and queued. */
+  async create(call: McpCall, options: McpTaskOptions): Promise<McpResult> {
+    const record = await this.toRecord(call, options);
+    call.context.signal.throwIfAborted();
+    await this.records.create(record);
+    try {
+      await this.queue.ensure(record);
+      // No one would hear of the task if the client has left or the call has timed out.
+      call.context.signal.throwIfAborted();
+    } catch (error) {
+      // The job may have arrived all the same, and must then find nothing to run.
+      await this.records.delete(record.id).catch(warnOf('Withdrawing a task'));
+      throw error;
+    }
+    return { resultType: 'task', ...toWireTask(record) };
+  }
+
+  private async toRecord(call: McpCall, options: McpTaskOptions): Promise<TaskRecord> {
+    const owner = identityOf(call.context.principal);
+    const work = {
+      call: await this.invoker.detach(call),
+      request: await this.capture(call),
+      idempotent: (call.handler.descriptor as Tool).annotations?.idempotentHint === true,
+      interruptions: 0,
+    };
+    const now = Date.now();
+    return {
+      format: 1,
+      id: randomUUID(),
+      revision: 1,
+      expiresAt: now + (options.ttlMs ?? this.settings.ttlMs),
+      createdAt: now,
+      updatedAt: now,
+      pollIntervalMs: options.pollIntervalMs ?? this.settings.pollIntervalMs,
+      tool: call.handler.key,
+      owner,
+      turn: 1,
+      state: { status: 'working', work },
+    };
+  }
+
+  /** Through JSON on every store, so that an app behaves in memory as it will on replicas. */
+  private async capture({ context: { request } }: McpCall): Promise<object> {
+    const { captureRequest } = this.settings;
+    const fields = captureRequest ? await captureRequest(request) : { user: request.user };
+    const captured: unknown = JSON.parse(JSON.stringify(fields ?? null));
+    if (isObject(captured)) return captured;
+    throw new TypeError('"captureRequest" of McpTasksModule must return an object');
+  }
+}

@@ -1,0 +1,94 @@
+import { Inject } from '@nestjs/common';
+import {
+  McpContributor,
+  McpErrorCode,
+  McpForbiddenError,
+  McpInvoker,
+  McpProtocolError,
+  type McpRegistry,
+  type McpRequest,
+  type McpResult,
+} from '../../core/index.js';
+import { shownKey, type TaskRecord } from '../records/task-record.js';
+import { TaskRecords } from '../records/task-records.js';
+import { answer, cancel } from '../records/transitions.js';
+import { TaskQueue } from '../running/task-queue.js';
+import { EXTENSION, isObject, requireTasks, toWireTask } from './extension.js';
+import { TaskAccess } from './task-access.js';
+import { TaskNotices } from './task-notices.js';
+
+/** The tasks of 2025 were another protocol, so those clients are offered none. */
+const REVISIONS = { since: '2026-07-28' } as const;
+
+/** Advertises the extension, and serves its methods. */
+@McpContributor()
+export class TaskMethods implements McpContributor {
+  constructor(
+    @Inject(McpInvoker) private readonly invoker: McpInvoker,
+    @Inject(TaskAccess) private readonly access: TaskAccess,
+    @Inject(TaskRecords) private readonly records: TaskRecords,
+    @Inject(TaskQueue) private readonly queue: TaskQueue,
+    @Inject(TaskNotices) private readonly notices: TaskNotices,
+  ) {}
+
+  contribute(registry: McpRegistry): void {
+    registry.capabilities({ extensions: { [EXTENSION]: {} } }, REVISIONS);
+    registry.topic(this.notices);
+    for (const verb of ['get', 'update', 'cancel'] as const) {
+      registry.method({
+        ...REVISIONS,
+        name: `tasks/${verb}`,
+        nameParam: 'taskId',
+        handle: async (request) => this[verb](await this.taskOf(request), request),
+      });
+    }
+  }
+
+  private get(record: TaskRecord): McpResult {
+    this.queue.mend(record);
+    return toWireTask(record);
+  }
+
+  private async update({ id }: TaskRecord, { params }: McpRequest): Promise<McpResult> {
+    const { inputResponses } = params;
+    if (!isObject(inputResponses)) throw invalidParams('"inputResponses" must be an object');
+    const record = await this.records.change(id, (found) => this.answered(found, inputResponses));
+    // Also if nothing changed: this may be the retry of an update that did not reach the queue.
+    await this.queue.ensure(record);
+    return {};
+  }
+
+  private async cancel({ id }: TaskRecord): Promise<McpResult> {
+    await this.records.change(id, cancel);
+    return {};
+  }
+
+  private answered(record: TaskRecord, responses: Record<string, unknown>): TaskRecord | undefined {
+    const { state } = record;
+    if (state.status !== 'input_required') return undefined;
+    const answers = Object.keys(state.questions)
+      .map((key) => [key, responses[shownKey(record, key)]] as const)
+      .filter(([, response]) => response !== undefined);
+    if (!answers.every(([, response]) => isObject(response))) {
+      throw invalidParams('each entry of "inputResponses" must be an object');
+    }
+    const call = this.invoker.answer(state.work.call, Object.fromEntries(answers));
+    const keys = answers.map(([key]) => key);
+    return answer(record, keys, call);
+  }
+
+  private async taskOf(request: McpRequest): Promise<TaskRecord> {
+    requireTasks(request.client);
+    const { taskId } = request.params;
+    if (typeof taskId !== 'string') throw invalidParams('"taskId" must be a string');
+    const { record, denial } = await this.access.open(taskId, request);
+    if (record) return record;
+    // A client whose token has run out must learn to renew it, and not that its task is gone.
+    if (denial?.details?.unauthenticated) throw new McpForbiddenError(denial);
+    throw new McpProtocolError(McpErrorCode.InvalidParams, 'Unknown task. It may have expired.');
+  }
+}
+
+function invalidParams(cause: string): McpProtocolError {
+  return new McpProtocolError(McpErrorCode.InvalidParams, `Invalid params: ${cause}`);
+}

@@ -1,0 +1,45 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import {
+  ConfigurableModuleClass,
+  MODULE_OPTIONS_TOKEN,
+  TASK_SETTINGS,
+  toSettings,
+  type McpTasksOptions,
+} from './options.js';
+import { TaskChanges } from './records/task-changes.js';
+import { TaskRecords } from './records/task-records.js';
+import { TaskExecutor } from './running/task-executor.js';
+import { TaskQueue } from './running/task-queue.js';
+import { TaskAccess } from './serving/task-access.js';
+import { TaskCreator } from './serving/task-creator.js';
+import { TaskMethods } from './serving/task-methods.js';
+import { TaskNotices } from './serving/task-notices.js';
+import { TaskCustomizer } from './serving/task.customizer.js';
+import { TASKS_ENABLED } from './task.decorator.js';
+
+/** Runs the tools marked `@McpTask` after their request has ended, by the MCP Tasks extension. */
+@Module({
+  providers: [
+    { provide: TASKS_ENABLED, useValue: true },
+    {
+      provide: TASK_SETTINGS,
+      useFactory: toSettings,
+      inject: [{ token: MODULE_OPTIONS_TOKEN, optional: true }],
+    },
+    TaskChanges,
+    TaskRecords,
+    TaskQueue,
+    TaskExecutor,
+    TaskAccess,
+    TaskCreator,
+    TaskCustomizer,
+    TaskMethods,
+    TaskNotices,
+  ],
+})
+export class McpTasksModule extends ConfigurableModuleClass {
+  /** Import it once, in any module: it covers the tools of the whole app. */
+  static override forRoot(options: McpTasksOptions = {}): DynamicModule {
+    return super.forRoot(options);
+  }
+}
