@@ -5,7 +5,11 @@ import { STRANGER, VIEWER } from './tokens.js';
 
 describe('access to the demo', () => {
   const demo = useProcess('demo');
-  const readOnlyTools = [{ name: 'find_orders' }, { name: 'sales_chart' }];
+  const readOnlyTools = [
+    { name: 'find_orders' },
+    { name: 'sales_chart' },
+    { name: 'export_orders' },
+  ];
   const order = { customer: 'Harbor Coffee', lines: [{ sku: 'TAPE', quantity: 1 }] };
 
   it.each(CLIENTS)('client %s reads with no token', async (kind) => {

@@ -26,6 +26,7 @@ describe.each(CLIENTS)('the demo, with client %s', (kind) => {
       'ship_order',
       'refund_order',
       'sales_chart',
+      'export_orders',
     ]);
     expect(tools[0]).toMatchObject({
       annotations: { readOnlyHint: true },

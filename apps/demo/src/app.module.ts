@@ -3,8 +3,10 @@ import { APP_GUARD, APP_PIPE } from '@nestjs/core';
 import { McpModule } from 'nestjs-mcp-modules';
 import { McpAppsModule } from 'nestjs-mcp-modules/apps';
 import { McpGuardsModule } from 'nestjs-mcp-modules/guards';
+import { McpTasksModule } from 'nestjs-mcp-modules/tasks';
 import { McpValidationModule } from 'nestjs-mcp-modules/validation';
 import { DemoAuthGuard } from './auth/demo-auth.guard.js';
+import { ExportsModule } from './exports/exports.module.js';
 import { OrdersModule } from './orders/orders.module.js';
 import { ProductsModule } from './products/products.module.js';
 import { SalesModule } from './sales/sales.module.js';
@@ -23,9 +25,11 @@ import { SalesModule } from './sales/sales.module.js';
     McpValidationModule.forRoot(),
     McpGuardsModule.forRoot(),
     McpAppsModule.forRoot(),
+    McpTasksModule.forRoot(),
     OrdersModule,
     ProductsModule,
     SalesModule,
+    ExportsModule,
   ],
   providers: [
     { provide: APP_GUARD, useClass: DemoAuthGuard },
