@@ -96,6 +96,12 @@ export {
   type McpDeclaredHandler,
   type McpParameter,
 } from './seams/customizer.js';
+export {
+  McpHttpExtension,
+  type McpHttpRefusal,
+  type McpHttpReply,
+  type McpHttpRoute,
+} from './seams/http-extension.js';
 export { McpRequestInterceptor } from './seams/request-interceptor.js';
 export { McpSchemaSource } from './seams/schema-source.js';
 export type { McpSeamOptions } from './seams/seam.js';

@@ -70,8 +70,10 @@ export class Components {
           throw new BootError(`${type.name}: it extends the MCP server, so it must be a singleton`);
         }
         const instance = wrapper.instance as T;
-        if (typeof instance[seam.method] !== 'function') {
-          throw new BootError(`${type.name}: its decorator needs a ${seam.method}() method`);
+        if (!seam.methods.some((method) => typeof instance[method] === 'function')) {
+          throw new BootError(
+            `${type.name}: its decorator needs a ${seam.methods.join('() or ')}() method`,
+          );
         }
         return { instance, component };
       });

@@ -5,29 +5,16 @@ import {
   type OnApplicationShutdown,
   type OnModuleDestroy,
 } from '@nestjs/common';
-import {
-  headerOf,
-  invalidRequest,
-  McpErrorCode,
-  parseJson,
-  Refusal,
-} from '../../protocol/index.js';
-import { executionContext } from '../enhancers/execution-context.js';
-import { isClientError, messageOf } from '../enhancers/http-exceptions.js';
-import { ACCESS_DENIED, canActivate } from '../enhancers/nest-guards.js';
+import { headerOf, invalidRequest, parseJson, Refusal } from '../../protocol/index.js';
 import { MCP_SETTINGS, type Settings } from '../module/settings.js';
-import { McpServer, type Started } from '../server/mcp-server.js';
+import { McpServer } from '../server/mcp-server.js';
 import { EventStreams } from './event-stream.js';
+import { forbidden } from './gates.js';
 import { HttpExchange, type PlatformCall } from './http-exchange.js';
 import { isAllowedOrigin } from './origin.js';
 
 /** Lets the error of a call that the shutdown aborted reach its client. */
 const LAST_WRITE_MS = 500;
-
-/** What an endpoint guard sees as its handler: a function with no metadata, so never `@Public()`. */
-function mcpEndpoint(): void {
-  // It is never called.
-}
 
 /** Streamable HTTP, whatever the platform: the gates, then the body, then the engine. */
 @Injectable()
@@ -57,12 +44,11 @@ export class HttpEndpoint implements OnModuleDestroy, OnApplicationShutdown {
   }
 
   async handle(call: PlatformCall): Promise<void> {
-    const started = await this.server.start();
-    const { engine } = started;
+    const { engine, gates } = await this.server.start();
     const exchange = new HttpExchange(call, this.streams, this.settings.keepAliveMs);
     try {
       this.checkOrigin(exchange);
-      if (started.endpointGuards.length > 0) await this.checkGuards(started, exchange);
+      for (const gate of gates) await gate.check(exchange);
       if (call.rawRequest.method === 'GET' && (await engine.holdSessionStream(exchange))) {
         exchange.finish(undefined);
         return;
@@ -84,19 +70,4 @@ export class HttpEndpoint implements OnModuleDestroy, OnApplicationShutdown {
       throw forbidden(403, 'the Origin is not in "allowedOrigins"');
     }
   }
-
-  private async checkGuards({ endpointGuards }: Started, exchange: HttpExchange): Promise<void> {
-    const target = { type: HttpEndpoint, method: mcpEndpoint };
-    for (const guard of endpointGuards) {
-      const context = executionContext(target, [exchange.request, exchange.response]);
-      const allowed = await canActivate(guard, context).catch((error: unknown) => {
-        throw isClientError(error) ? forbidden(error.getStatus(), messageOf(error)) : error;
-      });
-      if (!allowed) throw forbidden(403, ACCESS_DENIED);
-    }
-  }
-}
-
-function forbidden(status: number, reason: string): Refusal {
-  return new Refusal(status, McpErrorCode.Forbidden, `Forbidden: ${reason}`);
 }

@@ -3,6 +3,7 @@ import { ApplicationConfig, HttpAdapterHost, type AbstractHttpAdapter } from '@n
 import { MCP_SETTINGS, type Settings } from '../module/settings.js';
 import { BootError } from '../server/boot-error.js';
 import { ExpressPlatform, type ExpressApp } from './express-platform.js';
+import { ExtensionRoutes } from './extension-routes.js';
 import { FastifyPlatform, type FastifyApp } from './fastify-platform.js';
 import { HttpEndpoint } from './http-endpoint.js';
 import type { Platform } from './platform.js';
@@ -17,13 +18,14 @@ export class HttpMount implements OnModuleInit {
     @Inject(HttpAdapterHost) private readonly adapterHost: HttpAdapterHost,
     @Inject(ApplicationConfig) private readonly config: ApplicationConfig,
     @Inject(HttpEndpoint) private readonly endpoint: HttpEndpoint,
+    @Inject(ExtensionRoutes) private readonly routes: ExtensionRoutes,
   ) {
     // A testing module gets its adapter only when an app is made of it.
     if (this.adapter) this.prepare();
     else adapterHost.init$.subscribe(() => this.prepare());
   }
 
-  onModuleInit(): void {
+  async onModuleInit(): Promise<void> {
     if (!this.adapter) return;
     if (!this.platform) {
       throw new BootError(`McpModule serves Express and Fastify, not "${this.adapter.getType()}".`);
@@ -31,6 +33,7 @@ export class HttpMount implements OnModuleInit {
     const path = this.fullPath();
     this.platform.mount(path, (call) => this.endpoint.handle(call));
     new Logger('McpModule').log(`Mapped {${path}} MCP endpoint`);
+    await this.routes.mount(this.adapter, path);
   }
 
   private get adapter(): AbstractHttpAdapter | undefined {

@@ -4,6 +4,7 @@ import { McpBus, McpStore } from '../../protocol/index.js';
 import { Components } from '../discovery/components.js';
 import { HandlerScanner } from '../discovery/handler-scanner.js';
 import { Enhancers } from '../enhancers/enhancers.js';
+import { ExtensionRoutes } from '../http/extension-routes.js';
 import { HttpEndpoint } from '../http/http-endpoint.js';
 import { HttpMount } from '../http/http-mount.js';
 import { McpInvoker } from '../server/mcp-invoker.js';
@@ -36,6 +37,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
     McpServer,
     HttpEndpoint,
     HttpMount,
+    ExtensionRoutes,
     McpInvoker,
     McpNotifier,
     McpReplacements,

@@ -6,14 +6,14 @@ export interface McpSeamOptions {
   readonly order?: number;
 }
 
-/** One kind of extension: the providers that carry its key and have its method. */
+/** One kind of extension: the providers that carry its key and have one of its methods. */
 export interface Seam<T> {
   readonly key: symbol;
-  readonly method: keyof T & string;
+  readonly methods: readonly (keyof T & string)[];
 }
 
-export function defineSeam<T>(name: string, method: keyof T & string): Seam<T> {
-  return { key: Symbol.for(`nestjs-mcp-modules:${name}`), method };
+export function defineSeam<T>(name: string, ...methods: (keyof T & string)[]): Seam<T> {
+  return { key: Symbol.for(`nestjs-mcp-modules:${name}`), methods };
 }
 
 export function joinSeam<T>(seam: Seam<T>, { order = 0 }: McpSeamOptions = {}): ClassDecorator {

@@ -2,7 +2,6 @@ import {
   Inject,
   Injectable,
   Logger,
-  type CanActivate,
   type OnApplicationShutdown,
   type OnModuleInit,
 } from '@nestjs/common';
@@ -20,15 +19,17 @@ import {
 } from '../../protocol/index.js';
 import { Components } from '../discovery/components.js';
 import { ModuleRequirements } from '../discovery/module-requirements.js';
-import { Enhancers, type Enhancer } from '../enhancers/enhancers.js';
+import { Enhancers } from '../enhancers/enhancers.js';
 import { translateHttpException } from '../enhancers/http-exceptions.js';
 import { NestGuards } from '../enhancers/nest-guards.js';
 import type { Workshop } from '../handlers/method-implementation.js';
 import { Contributions, Registry } from '../handlers/registry.js';
+import { extensionGate, guardGate, type Gate } from '../http/gates.js';
 import { MCP_SETTINGS, type Settings } from '../module/settings.js';
 import { checkResult } from '../seams/checks.js';
 import { CONTRIBUTOR } from '../seams/contributor.js';
 import { CUSTOMIZER } from '../seams/customizer.js';
+import { HTTP_EXTENSION } from '../seams/http-extension.js';
 import { REQUEST_INTERCEPTOR } from '../seams/request-interceptor.js';
 import { SCHEMA_SOURCE } from '../seams/schema-source.js';
 import { McpReplacements } from '../sharing/replacements.js';
@@ -38,7 +39,8 @@ import { reportBoot } from './boot-report.js';
 /** What start-up produces, for a transport to serve. */
 export interface Started {
   readonly engine: Engine;
-  readonly endpointGuards: readonly Enhancer<CanActivate>[];
+  /** What every HTTP request must pass. */
+  readonly gates: readonly Gate[];
 }
 
 /** Builds the engine from the app's providers, once. */
@@ -116,6 +118,11 @@ export class McpServer implements OnModuleInit, OnApplicationShutdown {
     const contributions = await this.gather(workshop);
     const handlers = await this.customize(contributions);
     const endpointGuards = await withSource('endpointGuards', () => nestGuards.ofEndpoint());
+    const gates = components
+      .of(HTTP_EXTENSION)
+      .filter(({ instance }) => 'gate' in instance)
+      .map(({ instance, component }) => extensionGate(component.type.name, instance))
+      .concat(endpointGuards.map(guardGate));
     const { name, version, title, instructions, pageSize } = settings;
     const engine = new Engine(
       {
@@ -131,13 +138,13 @@ export class McpServer implements OnModuleInit, OnApplicationShutdown {
             async (request, next) =>
               checkResult(component.type.name, await instance.intercept(request, next)),
         ),
-        gated: endpointGuards.length > 0,
+        gated: gates.length > 0,
       },
       this.services,
     );
     await this.services.relay.start();
-    await reportBoot(this.logger, workshop, contributions.drafts, handlers, endpointGuards);
-    return { engine, endpointGuards };
+    await reportBoot(this.logger, workshop, contributions.drafts, handlers, gates);
+    return { engine, gates };
   }
 
   private async gather(workshop: Workshop): Promise<Contributions> {

@@ -33,9 +33,10 @@ export async function serveStdio(
 
   const app = await NestFactory.createApplicationContext(module, { logger });
   const server = findServer(app);
-  const { engine, endpointGuards } = await server.start();
-  if (endpointGuards.length > 0) {
-    new Logger('McpModule').warn('"endpointGuards" do not run on stdio, which has no HTTP request');
+  const { engine, gates } = await server.start();
+  if (gates.length > 0) {
+    const names = gates.map(({ name }) => name).join(', ');
+    new Logger('McpModule').warn(`stdio has no HTTP request, so these do not run: ${names}`);
   }
   const writeLine = (json: string): void => {
     // A client that does not read gets to ask for no more until it does.

@@ -1,0 +1,72 @@
+import { Inject, Injectable, Logger } from '@nestjs/common';
+import type { AbstractHttpAdapter } from '@nestjs/core';
+import { Refusal, toJsonValue, type McpPlatformRequest } from '../../protocol/index.js';
+import { Components } from '../discovery/components.js';
+import { Enhancers } from '../enhancers/enhancers.js';
+import { HTTP_EXTENSION, type McpHttpReply, type McpHttpRoute } from '../seams/http-extension.js';
+import { withSource } from '../server/boot-error.js';
+import { McpServer } from '../server/mcp-server.js';
+import { guardGate, type Gate } from './gates.js';
+
+/** Serves the routes that HTTP extensions add. */
+@Injectable()
+export class ExtensionRoutes {
+  constructor(
+    @Inject(Components) private readonly components: Components,
+    @Inject(Enhancers) private readonly enhancers: Enhancers,
+    @Inject(McpServer) private readonly server: McpServer,
+  ) {}
+
+  async mount(adapter: AbstractHttpAdapter, endpointPath: string): Promise<void> {
+    const owners = new Map([[`GET ${endpointPath}`, 'McpModule']]);
+    for (const { instance, component } of this.components.of(HTTP_EXTENSION)) {
+      const { name } = component.type;
+      await withSource(name, async () => {
+        for (const route of (await instance.routes?.(endpointPath)) ?? []) {
+          const key = `${route.method} ${route.path}`;
+          if (!route.path.startsWith('/'))
+            throw new Error(`the path "${route.path}" must begin with "/"`);
+          if (owners.has(key)) throw new Error(`${owners.get(key)} already serves ${key}`);
+          owners.set(key, name);
+          await this.add(adapter, route);
+          new Logger('McpModule').log(`Mapped {${route.path}, ${route.method}} route`);
+        }
+      });
+    }
+  }
+
+  private async add(adapter: AbstractHttpAdapter, route: McpHttpRoute): Promise<void> {
+    const gates = (await this.enhancers.resolve('guard', route.guards ?? [])).map(guardGate);
+    const serve = async (request: McpPlatformRequest, response: unknown): Promise<void> => {
+      const setHeader = (name: string, value: string): void =>
+        void adapter.setHeader(response, name, value);
+      const {
+        status = 200,
+        headers = {},
+        body,
+      } = await this.answer(route, gates, { request, response, setHeader });
+      // A guard may have answered by itself, with a redirect to a login page say.
+      if (adapter.isHeadersSent(response)) return;
+      for (const [name, value] of Object.entries(headers)) setHeader(name, value);
+      await adapter.reply(response, body, status);
+    };
+    if (route.method === 'GET') adapter.get(route.path, serve);
+    else adapter.options(route.path, serve);
+  }
+
+  private async answer(
+    route: McpHttpRoute,
+    gates: readonly Gate[],
+    exchange: Parameters<Gate['check']>[0],
+  ): Promise<McpHttpReply> {
+    try {
+      for (const gate of gates) await gate.check(exchange);
+      return toJsonValue(await route.handle(exchange.request));
+    } catch (thrown) {
+      const refused = thrown instanceof Refusal;
+      const { message } = refused ? thrown : this.server.services.errors.mask(thrown, route.path);
+      const status = refused ? thrown.status : 500;
+      return { status, body: { statusCode: status, message } };
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import type { CanActivate } from '@nestjs/common';
+import { McpErrorCode, Refusal, type Exchange } from '../../protocol/index.js';
+import type { Enhancer } from '../enhancers/enhancers.js';
+import { executionContext } from '../enhancers/execution-context.js';
+import { isClientError, messageOf } from '../enhancers/http-exceptions.js';
+import { ACCESS_DENIED, canActivate } from '../enhancers/nest-guards.js';
+import type { McpHttpExtension } from '../seams/http-extension.js';
+
+/** Something that a whole HTTP request must pass. It throws a `Refusal` to turn one away. */
+export interface Gate {
+  readonly name: string;
+  check(exchange: Pick<Exchange, 'request' | 'response' | 'setHeader'>): Promise<void>;
+}
+
+/** What a guard sees as class and handler here. They have no metadata, so are never `@Public()`. */
+class McpEndpoint {
+  handle(this: void): void {
+    // It is never called.
+  }
+}
+
+const TARGET = { type: McpEndpoint, method: McpEndpoint.prototype.handle };
+
+export function forbidden(status: number, reason: string): Refusal {
+  return new Refusal(status, McpErrorCode.Forbidden, `Forbidden: ${reason}`);
+}
+
+export function guardGate(guard: Enhancer<CanActivate>): Gate {
+  return {
+    name: guard.name,
+    check: async ({ request, response }) => {
+      const context = executionContext(TARGET, [request, response]);
+      const allowed = await canActivate(guard, context).catch((error: unknown) => {
+        throw isClientError(error) ? forbidden(error.getStatus(), messageOf(error)) : error;
+      });
+      if (!allowed) throw forbidden(403, ACCESS_DENIED);
+    },
+  };
+}
+
+export function extensionGate(name: string, extension: McpHttpExtension): Gate {
+  return {
+    name,
+    check: async (exchange) => {
+      const refusal = await extension.gate?.(exchange.request);
+      if (refusal === undefined) return;
+      const { status, message, headers = {} } = refusal;
+      if (!(status >= 400)) throw new TypeError(`${name}.gate() must return a refusal or nothing`);
+      for (const [header, value] of Object.entries(headers)) exchange.setHeader(header, value);
+      if (status < 500) throw forbidden(status, message);
+      throw new Refusal(status, McpErrorCode.InternalError, message);
+    },
+  };
+}
