@@ -104,8 +104,11 @@ export {
 } from './seams/http-extension.js';
 export { McpRequestInterceptor } from './seams/request-interceptor.js';
 export { McpSchemaSource } from './seams/schema-source.js';
+export type { McpServedHandler } from './handlers/served-handler.js';
+export { McpCatalogue } from './server/mcp-catalogue.js';
 export type { McpSeamOptions } from './seams/seam.js';
 export {
+  canonicalJson,
   McpForbiddenError,
   McpMaskedError,
   McpValidationError,

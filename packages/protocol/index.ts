@@ -37,6 +37,7 @@ export * from './results/value-form.js';
 export { HEADER_KEYWORD } from './revisions/param-headers.js';
 export type { McpRevision } from './revisions/revisions.js';
 export * from './schemas/index.js';
+export { canonicalJson } from './sealing/digest.js';
 export * from './sealing/sealer.js';
 export * from './sharing/bus.js';
 export * from './sharing/memory-bus.js';

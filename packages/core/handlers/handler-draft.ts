@@ -8,6 +8,7 @@ import {
   completeFrom,
   deepFreeze,
   enumValuesOf,
+  nameOfGuard,
   propertiesOf,
   STRATA,
   toJsonValue,
@@ -32,6 +33,12 @@ import type { Implementation } from './implementation.js';
 import type { Workshop } from './method-implementation.js';
 import type { Supplier } from './parameter-suppliers.js';
 import { explain } from './schema-errors.js';
+import type { McpServedHandler } from './served-handler.js';
+
+export interface BuiltHandler {
+  readonly handler: Handler;
+  readonly describe: () => McpServedHandler;
+}
 
 const DESCRIBABLE = ['title', 'description', '_meta'];
 const IDENTITY = ['kind', 'name', 'key', 'source', 'provider', 'method'];
@@ -45,6 +52,10 @@ export class HandlerDraft implements McpCustomizableHandler {
   readonly method: MethodFunction | undefined;
   readonly parameters: readonly McpParameter[];
 
+  /** The customizer at work, under whose name its interceptors are listed. */
+  author = '';
+
+  private readonly authors: { stratum: Stratum; author: string }[] = [];
   private described: McpDescriptor;
   private built = false;
   private readonly output: McpSchema | undefined;
@@ -114,6 +125,7 @@ export class HandlerDraft implements McpCustomizableHandler {
     }
     const subject = `an interceptor of the ${stratum} stratum`;
     checkFunction(subject, interceptor);
+    this.authors.push({ stratum, author: this.author });
     this.interceptors[stratum].push(async (call, next) =>
       checkResult(subject, await interceptor(call, next)),
     );
@@ -152,12 +164,12 @@ export class HandlerDraft implements McpCustomizableHandler {
     this.described = deepFreeze(toJsonValue({ ...this.described, title, description, _meta }));
   }
 
-  async build(): Promise<Handler> {
+  async build(): Promise<BuiltHandler> {
     this.built = true;
     const { kind, key, name, source, descriptor, interceptors, options, implementation } = this;
     const { settings, schemas, nestGuards } = this.workshop;
     const nest = await nestGuards.ofHandler(implementation.component, implementation.method);
-    const { invoke, completers } = await implementation.bind(this.resolvers);
+    const { invoke, completers, nestInterceptors } = await implementation.bind(this.resolvers);
     if (kind === 'tool' && completers.size > 0) {
       throw new Error(
         '"complete" is for prompts and resource templates. Clients do not complete tools',
@@ -166,7 +178,7 @@ export class HandlerDraft implements McpCustomizableHandler {
     // Even under `strictArguments`, prompts and templates have only strings to send.
     const mending = settings.strictArguments ? kind !== 'tool' && 'strings' : 'full';
 
-    return buildHandler({
+    const handler = buildHandler({
       kind,
       key,
       name,
@@ -185,6 +197,25 @@ export class HandlerDraft implements McpCustomizableHandler {
       cacheScope: options.cacheScope,
       invoke: (call) => invoke(call).then(readFile),
     });
+    return { handler, describe: () => this.served(handler, nestInterceptors) };
+  }
+
+  private served(handler: Handler, nestInterceptors: readonly string[]): McpServedHandler {
+    const { kind, key, name, source, descriptor, provider } = this;
+    const authorsOf = (stratum: Stratum): string[] =>
+      this.authors.filter((each) => each.stratum === stratum).map(({ author }) => author);
+    return {
+      ...{ kind, key, name, source, descriptor, provider, nestInterceptors },
+      methodName: this.implementation.methodName,
+      inputSchema: toJsonValue(handler.input.jsonSchema),
+      outputSchema: this.output && toJsonValue(this.output.jsonSchema),
+      guards: handler.guards.map(nameOfGuard),
+      callGuards: handler.callGuards.map(nameOfGuard),
+      interceptors: Object.fromEntries(STRATA.map((each) => [each, authorsOf(each)])) as Record<
+        Stratum,
+        string[]
+      >,
+    };
   }
 
   private enumCompleters(): [string, Completer][] {

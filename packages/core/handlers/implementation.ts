@@ -19,4 +19,5 @@ export interface Implementation {
 export interface BoundImplementation {
   readonly invoke: (call: Call) => Promise<unknown>;
   readonly completers: ReadonlyMap<string, Completer>;
+  readonly nestInterceptors: readonly string[];
 }

@@ -58,6 +58,7 @@ export function methodImplementation(
         callMethod(provider, methodName, suppliers, call);
       return {
         invoke: withInterceptors(interceptors, { type: component.type, method }, invoke),
+        nestInterceptors: interceptors.map(({ name }) => name),
         completers: completersOf(signature, provider),
       };
     },

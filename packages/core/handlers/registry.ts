@@ -115,6 +115,7 @@ export class Registry implements McpRegistry {
           Promise.resolve({
             invoke: (call) => settle(handle(call.arguments as never, call.context)),
             completers: new Map(),
+            nestInterceptors: [],
           }),
       };
       const draft = new HandlerDraft(kind, options, implementation, this.workshop);

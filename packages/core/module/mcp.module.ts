@@ -7,6 +7,7 @@ import { Enhancers } from '../enhancers/enhancers.js';
 import { ExtensionRoutes } from '../http/extension-routes.js';
 import { HttpEndpoint } from '../http/http-endpoint.js';
 import { HttpMount } from '../http/http-mount.js';
+import { McpCatalogue } from '../server/mcp-catalogue.js';
 import { McpInvoker } from '../server/mcp-invoker.js';
 import { McpNotifier } from '../server/mcp-notifier.js';
 import { McpServer } from '../server/mcp-server.js';
@@ -38,13 +39,14 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
     HttpEndpoint,
     HttpMount,
     ExtensionRoutes,
+    McpCatalogue,
     McpInvoker,
     McpNotifier,
     McpReplacements,
     { provide: McpStore, useClass: SharedStore },
     { provide: McpBus, useClass: SharedBus },
   ],
-  exports: [McpBus, McpInvoker, McpNotifier, McpReplacements, McpStore],
+  exports: [McpBus, McpCatalogue, McpInvoker, McpNotifier, McpReplacements, McpStore],
 })
 export class McpModule extends ConfigurableModuleClass {
   static override forRoot(options: McpModuleOptions = {}): DynamicModule {

@@ -14,7 +14,6 @@ import {
   Relay,
   SchemaResolver,
   Sealer,
-  type Handler,
   type Services,
 } from '../../protocol/index.js';
 import { Components } from '../discovery/components.js';
@@ -22,6 +21,8 @@ import { ModuleRequirements } from '../discovery/module-requirements.js';
 import { Enhancers } from '../enhancers/enhancers.js';
 import { translateHttpException } from '../enhancers/http-exceptions.js';
 import { NestGuards } from '../enhancers/nest-guards.js';
+import type { BuiltHandler } from '../handlers/handler-draft.js';
+import type { McpServedHandler } from '../handlers/served-handler.js';
 import type { Workshop } from '../handlers/method-implementation.js';
 import { Contributions, Registry } from '../handlers/registry.js';
 import { extensionGate, guardGate, type Gate } from '../http/gates.js';
@@ -41,6 +42,7 @@ export interface Started {
   readonly engine: Engine;
   /** What every HTTP request must pass. */
   readonly gates: readonly Gate[];
+  readonly describeHandlers: () => McpServedHandler[];
 }
 
 /** Builds the engine from the app's providers, once. */
@@ -116,7 +118,8 @@ export class McpServer implements OnModuleInit, OnApplicationShutdown {
     const workshop = { settings, schemas, components, requirements, enhancers, nestGuards };
 
     const contributions = await this.gather(workshop);
-    const handlers = await this.customize(contributions);
+    const built = await this.customize(contributions);
+    const handlers = built.map(({ handler }) => handler);
     const endpointGuards = await withSource('endpointGuards', () => nestGuards.ofEndpoint());
     const gates = components
       .of(HTTP_EXTENSION)
@@ -144,7 +147,7 @@ export class McpServer implements OnModuleInit, OnApplicationShutdown {
     );
     await this.services.relay.start();
     await reportBoot(this.logger, workshop, contributions.drafts, handlers, gates);
-    return { engine, gates };
+    return { engine, gates, describeHandlers: () => built.map(({ describe }) => describe()) };
   }
 
   private async gather(workshop: Workshop): Promise<Contributions> {
@@ -157,12 +160,15 @@ export class McpServer implements OnModuleInit, OnApplicationShutdown {
     return contributions;
   }
 
-  private async customize({ drafts }: Contributions): Promise<Handler[]> {
+  private async customize({ drafts }: Contributions): Promise<BuiltHandler[]> {
     const customizers = this.components.of(CUSTOMIZER);
-    const handlers: Handler[] = [];
+    const handlers: BuiltHandler[] = [];
     for (const draft of drafts) {
       await withSource(draft.source, async () => {
-        for (const { instance } of customizers) await instance.customize(draft);
+        for (const { instance, component } of customizers) {
+          draft.author = component.type.name;
+          await instance.customize(draft);
+        }
         handlers.push(await draft.build());
       });
     }

@@ -35,7 +35,7 @@ export interface ServerDefinition {
 /** Takes a request, already free of its revision, through the request interceptors to its method. */
 export class Dispatcher {
   readonly catalogue: Catalogue;
-  readonly dispatch: Step<IncomingRequest, McpResult>;
+  private readonly chain: Step<IncomingRequest, McpResult>;
   readonly listeners: Listeners;
   readonly legacySubscriptions: LegacySubscriptions;
   private readonly methods: ReadonlyMap<string, Method>;
@@ -64,9 +64,14 @@ export class Dispatcher {
       setLevelMethod,
       ...definition.methods,
     ]);
-    this.dispatch = compose<IncomingRequest, McpResult>(definition.interceptors, (incoming) =>
+    this.chain = compose<IncomingRequest, McpResult>(definition.interceptors, (incoming) =>
       this.runMethod(incoming),
     );
+  }
+
+  dispatch(incoming: IncomingRequest): Promise<McpResult> {
+    incoming.knownMethod = this.methods.has(incoming.method);
+    return this.chain(incoming);
   }
 
   nameParamOf(method: string): string | undefined {

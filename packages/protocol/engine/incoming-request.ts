@@ -14,6 +14,8 @@ export interface McpRequest {
   readonly id: RequestId;
   /** As the client sent it, so possibly a method that does not exist. */
   readonly method: string;
+  /** Whether the server has a method of that name. */
+  readonly knownMethod: boolean;
   readonly params: Readonly<Record<string, unknown>>;
   readonly client: McpClient;
   readonly transport: McpTransport;
@@ -43,6 +45,7 @@ export interface Peer {
 export class IncomingRequest implements McpRequest {
   readonly id: RequestId;
   readonly method: string;
+  knownMethod = true;
   readonly params: JsonObject;
   readonly client: McpClient;
   readonly sessionId: string | undefined;

@@ -1,0 +1,66 @@
+import { inspect } from 'node:util';
+import { Inject, Logger } from '@nestjs/common';
+import { McpHttpExtension, type McpHttpRefusal, type McpPlatformRequest } from '../core/index.js';
+import { withImpliedScopes } from './implied-scopes.js';
+import { OAUTH_SETTINGS, type OAuthSettings } from './options.js';
+import { ResourceMetadata } from './resource-metadata.js';
+import { IssuerVerifier } from './verifiers/issuer-verifier.js';
+import { namesAudience, type McpTokenClaims, type McpTokenVerifier } from './verifiers/verifier.js';
+
+/** Lets a request reach the endpoint only with a valid token, whose claims become its `user`. */
+@McpHttpExtension()
+export class BearerGate implements McpHttpExtension {
+  private readonly logger = new Logger('McpOAuthModule');
+  private readonly verifier: McpTokenVerifier;
+
+  constructor(
+    @Inject(OAUTH_SETTINGS) private readonly settings: OAuthSettings,
+    @Inject(ResourceMetadata) private readonly metadata: ResourceMetadata,
+  ) {
+    this.verifier = settings.verifier ?? new IssuerVerifier(settings);
+  }
+
+  async gate(request: McpPlatformRequest): Promise<McpHttpRefusal | undefined> {
+    const header = String(request.headers.authorization ?? '').trim();
+    if (!/^Bearer( |$)/i.test(header)) {
+      return this.refuse(401, 'send a bearer token in the Authorization header');
+    }
+    const token = /^Bearer +(\S+)$/i.exec(header)?.[1];
+    if (!token || /[?&]access_token=/.test(String(request.url))) {
+      return this.refuse(
+        400,
+        'send one token, in the Authorization header alone',
+        'invalid_request',
+      );
+    }
+
+    let claims: McpTokenClaims | undefined;
+    try {
+      claims = await this.verifier.verify(token);
+    } catch (error) {
+      this.logger.error(
+        'A token could not be verified',
+        inspect(error).replaceAll(token, '[token]'),
+      );
+      return {
+        status: 503,
+        message: 'The token cannot be verified now. Try again.',
+        headers: { 'Retry-After': '5' },
+      };
+    }
+    if (!this.accepts(claims))
+      return this.refuse(401, 'the token is not valid here', 'invalid_token');
+    request.user = withImpliedScopes(claims, this.settings.impliedScopes);
+    return undefined;
+  }
+
+  /** Holds whichever verifier was used. A token bound to a key (`cnf`) is no bearer token. */
+  private accepts(claims: McpTokenClaims | undefined): claims is McpTokenClaims {
+    if (typeof claims !== 'object' || !claims || claims.cnf !== undefined) return false;
+    return claims.aud === undefined || namesAudience(claims, this.settings.audiences);
+  }
+
+  private refuse(status: number, message: string, error?: string): McpHttpRefusal {
+    return { status, message, headers: this.metadata.challenge(error) };
+  }
+}

@@ -1,0 +1,14 @@
+import type { Awaitable } from '../../core/index.js';
+
+/** What a token says. It becomes `request.user`, from which `ctx.principal` is read. */
+export type McpTokenClaims = Readonly<Record<string, unknown>>;
+
+/** Checks a bearer token, its audience included. */
+export interface McpTokenVerifier {
+  /** Gives the claims, or nothing for a bad token (401). Throws only if it cannot tell (503). */
+  verify(token: string): Awaitable<McpTokenClaims | undefined>;
+}
+
+export function namesAudience(claims: McpTokenClaims, audiences: readonly string[]): boolean {
+  return [claims.aud].flat().some((each) => audiences.includes(each as string));
+}

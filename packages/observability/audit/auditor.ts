@@ -1,0 +1,125 @@
+import { createHmac } from 'node:crypto';
+import { inspect } from 'node:util';
+import { Inject, Logger, type OnModuleInit } from '@nestjs/common';
+import {
+  canonicalJson,
+  McpCustomizer,
+  McpMaskedError,
+  McpReplacements,
+  McpRequestInterceptor,
+  type McpCall,
+  type McpCustomizableHandler,
+  type McpRequest,
+  type McpResult,
+} from '../../core/index.js';
+import { McpCorrelation } from '../correlation/correlation.js';
+import { loggable } from '../loggable.js';
+import { OBSERVABILITY_SETTINGS, type ObservabilitySettings } from '../options.js';
+import { outcomeOfError, outcomeOfResult, OUTERMOST, type McpOutcome } from '../outcome.js';
+import { McpAuditSink, type McpAuditEvent } from './audit-event.js';
+
+const CALLS = new Set(['tools/call', 'prompts/get', 'resources/read']);
+
+type Next = () => Promise<McpResult>;
+
+/** Records each call in its handler's chain, and on the request those that never reach a handler. */
+@McpCustomizer(OUTERMOST)
+@McpRequestInterceptor(OUTERMOST)
+export class Auditor implements McpCustomizer, McpRequestInterceptor, OnModuleInit {
+  private readonly logger = new Logger('McpAudit');
+  private readonly recorded = new WeakSet<McpRequest>();
+  private sink: McpAuditSink | undefined;
+
+  constructor(
+    @Inject(OBSERVABILITY_SETTINGS) private readonly settings: ObservabilitySettings,
+    @Inject(McpReplacements) private readonly replacements: McpReplacements,
+  ) {}
+
+  onModuleInit(): void {
+    this.sink = this.replacements.find(McpAuditSink);
+  }
+
+  customize(handler: McpCustomizableHandler): void {
+    if (this.settings.audit)
+      handler.intercept('audit', (call, next) => this.watch(call.request, call, next));
+  }
+
+  intercept(request: McpRequest, next: Next): Promise<McpResult> {
+    return this.settings.audit && CALLS.has(request.method)
+      ? this.watch(request, undefined, next)
+      : next();
+  }
+
+  private async watch(
+    request: McpRequest,
+    call: McpCall | undefined,
+    next: Next,
+  ): Promise<McpResult> {
+    const started = performance.now();
+    const record = (outcome: McpOutcome, error?: unknown): void => {
+      if (!call && this.recorded.has(request)) return;
+      this.recorded.add(request);
+      const durationMs = Math.round((performance.now() - started) * 10) / 10;
+      const errorId = error instanceof McpMaskedError ? error.errorId : undefined;
+      void this.write({ ...this.describe(request, call), outcome, durationMs, errorId });
+    };
+    try {
+      const result = await next();
+      record(outcomeOfResult(result));
+      return result;
+    } catch (error) {
+      record(outcomeOfError(error), error);
+      throw error;
+    }
+  }
+
+  private describe(
+    request: McpRequest,
+    call: McpCall | undefined,
+  ): Omit<McpAuditEvent, 'outcome' | 'durationMs'> {
+    const { client, method, transport } = request;
+    const key = this.settings.audit && this.settings.audit.argumentsHashKey;
+    return {
+      time: new Date().toISOString(),
+      callId: McpCorrelation.current()?.callId,
+      requestId: loggable(String(request.id)),
+      method,
+      handler: call && { kind: call.handler.kind, name: call.handler.name, key: call.handler.key },
+      caller: callerOf(call?.context ?? request),
+      client: { name: loggable(client.name), version: loggable(client.version) },
+      revision: client.revision,
+      transport,
+      argumentsHash:
+        key && call
+          ? createHmac('sha256', key).update(canonicalJson(call.rawArguments)).digest('hex')
+          : undefined,
+    };
+  }
+
+  private async write(event: McpAuditEvent): Promise<void> {
+    try {
+      if (this.sink) await this.sink.write(event);
+      else this.logger.log(JSON.stringify(event));
+    } catch (error) {
+      this.logger.error(
+        `The sink did not take this event: ${JSON.stringify(event)}`,
+        inspect(error),
+      );
+    }
+  }
+}
+
+function callerOf(holder: Pick<McpRequest, 'principal'>): McpAuditEvent['caller'] {
+  try {
+    const { principal } = holder;
+    if (!principal) return undefined;
+    return {
+      id: loggable(principal.id),
+      issuer: loggable(principal.issuer),
+      tenant: loggable(principal.tenant),
+    };
+  } catch {
+    // A `principal` option that throws must cost neither the event nor the call's result.
+    return undefined;
+  }
+}

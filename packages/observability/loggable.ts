@@ -1,0 +1,6 @@
+const MAX_LENGTH = 256;
+
+/** Text that a client chose, made safe for any log: short, on one line, with no control character. */
+export function loggable<T extends string | undefined>(text: T): T {
+  return text?.slice(0, MAX_LENGTH).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, '\uFFFD') as T;
+}

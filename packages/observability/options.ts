@@ -1,0 +1,47 @@
+import { checkOptionNames, withSource } from '../core/index.js';
+
+/** Options of the audit trail. */
+export interface McpAuditOptions {
+  /**
+   * Adds a hash of the arguments under this key, of 32 characters or more. Calls with equal
+   * arguments can then be matched, and without the key no value can be guessed.
+   */
+  readonly argumentsHashKey?: string;
+}
+
+/** Options of `McpObservabilityModule`. Each part is on unless it is set to `false`. */
+export interface McpObservabilityOptions {
+  /** Gives loggers `McpCorrelation.current()`. */
+  readonly correlation?: boolean;
+  /** OpenTelemetry spans and duration metrics. */
+  readonly telemetry?: boolean;
+  /** One event for every attempt at a call. */
+  readonly audit?: boolean | McpAuditOptions;
+}
+
+export interface ObservabilitySettings {
+  readonly correlation: boolean;
+  readonly telemetry: boolean;
+  readonly audit: McpAuditOptions | false;
+}
+
+export const OBSERVABILITY_SETTINGS = Symbol.for('nestjs-mcp-modules:observability-settings');
+
+export function toObservabilitySettings(
+  options: McpObservabilityOptions = {},
+): ObservabilitySettings {
+  return withSource('McpObservabilityModule', () => {
+    checkOptionNames(options, ['correlation', 'telemetry', 'audit']);
+    const audit = typeof options.audit === 'object' ? options.audit : {};
+    checkOptionNames(audit, ['argumentsHashKey']);
+    const key: unknown = audit.argumentsHashKey;
+    if (key !== undefined && (typeof key !== 'string' || key.length < 32)) {
+      throw new Error('"argumentsHashKey" must be a string of 32 characters or more');
+    }
+    return {
+      correlation: options.correlation !== false,
+      telemetry: options.telemetry !== false,
+      audit: options.audit !== false && audit,
+    };
+  });
+}

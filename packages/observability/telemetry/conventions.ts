@@ -1,0 +1,47 @@
+import type { Attributes } from '@opentelemetry/api';
+import {
+  McpErrorCode,
+  McpProtocolError,
+  type McpHandlerInfo,
+  type McpRequest,
+} from '../../core/index.js';
+import { outcomeOfError } from '../outcome.js';
+
+// The names are those of OpenTelemetry's semantic conventions for MCP. All that is here may become
+// a metric's label, so it comes from the server's own catalogue and never from a client.
+
+export const SCOPE_NAME = 'nestjs-mcp-modules';
+export const DURATION_METRIC = 'mcp.server.operation.duration';
+export const DURATION_BUCKETS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300];
+export const TOOL_ERROR: Attributes = { 'error.type': 'tool_error' };
+
+const TRANSPORTS: Record<McpRequest['transport'], Attributes> = {
+  http: { 'network.transport': 'tcp', 'network.protocol.name': 'http' },
+  stdio: { 'network.transport': 'pipe' },
+  detached: {},
+};
+
+export function methodOf(request: McpRequest): string {
+  return request.knownMethod ? request.method : '_OTHER';
+}
+
+export function requestLabels(request: McpRequest): Attributes {
+  return {
+    'mcp.method.name': methodOf(request),
+    'mcp.protocol.version': request.client.revision,
+    ...TRANSPORTS[request.transport],
+  };
+}
+
+export function handlerLabels({ kind, name }: McpHandlerInfo): Attributes {
+  if (kind === 'tool') return { 'gen_ai.tool.name': name, 'gen_ai.operation.name': 'execute_tool' };
+  return kind === 'prompt' ? { 'gen_ai.prompt.name': name } : {};
+}
+
+export function errorLabels(error: unknown): Attributes {
+  if (outcomeOfError(error) === 'cancelled') return { 'error.type': 'cancelled' };
+  const unexpected =
+    outcomeOfError(error) === 'error' ? McpErrorCode.InternalError : McpErrorCode.InvalidParams;
+  const code = String(error instanceof McpProtocolError ? error.code : unexpected);
+  return { 'error.type': code, 'rpc.response.status_code': code };
+}

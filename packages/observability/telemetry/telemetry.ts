@@ -1,0 +1,128 @@
+import { Inject } from '@nestjs/common';
+import {
+  context,
+  metrics,
+  propagation,
+  SpanKind,
+  SpanStatusCode,
+  trace,
+  type Attributes,
+  type Histogram,
+  type Span,
+} from '@opentelemetry/api';
+import {
+  McpCustomizer,
+  McpRequestInterceptor,
+  type McpCall,
+  type McpCustomizableHandler,
+  type McpRequest,
+  type McpResult,
+} from '../../core/index.js';
+import { loggable } from '../loggable.js';
+import { OBSERVABILITY_SETTINGS, type ObservabilitySettings } from '../options.js';
+import { outcomeOfResult, OUTERMOST } from '../outcome.js';
+import {
+  DURATION_BUCKETS,
+  DURATION_METRIC,
+  errorLabels,
+  handlerLabels,
+  methodOf,
+  requestLabels,
+  SCOPE_NAME,
+  TOOL_ERROR,
+} from './conventions.js';
+
+type Next = () => Promise<McpResult>;
+
+const MAX_FIELD_LENGTH = 8192;
+
+/** One span and one duration for each request, named after its handler once that is known. */
+@McpCustomizer(OUTERMOST)
+@McpRequestInterceptor(OUTERMOST)
+export class Telemetry implements McpCustomizer, McpRequestInterceptor {
+  private readonly tracer = trace.getTracer(SCOPE_NAME);
+  private readonly open = new WeakMap<McpRequest, { span: Span; labels: Attributes }>();
+  private histogram: Histogram | undefined;
+
+  constructor(@Inject(OBSERVABILITY_SETTINGS) private readonly settings: ObservabilitySettings) {}
+
+  intercept(request: McpRequest, next: Next): Promise<McpResult> {
+    return this.settings.telemetry ? this.observe(request, request.params._meta, next) : next();
+  }
+
+  customize(handler: McpCustomizableHandler): void {
+    if (!this.settings.telemetry) return;
+    handler.intercept('observation', (call, next) => {
+      const { request } = call;
+      const named: Next = () => {
+        this.nameAfterHandler(call);
+        return next();
+      };
+      // A task's run has no request around it, and goes on with the trace of the call that made it.
+      return request.transport === 'detached'
+        ? this.observe(request, request.propagated, named)
+        : named();
+    });
+  }
+
+  private async observe(request: McpRequest, carrier: unknown, next: Next): Promise<McpResult> {
+    const started = performance.now();
+    const detached = request.transport === 'detached';
+    const labels = requestLabels(request);
+    const parent = propagation.extract(context.active(), traceFieldsOf(carrier));
+    // The client's trace wins over that of the HTTP request, which is kept as a link.
+    const ambient = trace.getSpanContext(context.active());
+    const links = ambient && ambient !== trace.getSpanContext(parent) ? [{ context: ambient }] : [];
+    const attributes = { ...labels, 'jsonrpc.request.id': loggable(String(request.id)) };
+    const kind = detached ? SpanKind.CONSUMER : SpanKind.SERVER;
+    const span = this.tracer.startSpan(methodOf(request), { kind, attributes, links }, parent);
+    const inner = trace.setSpan(parent, span);
+    // Baggage is the client's own text, and is not stored with a task.
+    propagation.inject(propagation.deleteBaggage(inner), request.propagated);
+    this.open.set(request, { span, labels });
+    try {
+      const result = await context.with(inner, next);
+      if (outcomeOfResult(result) === 'tool_error') Object.assign(labels, TOOL_ERROR);
+      return result;
+    } catch (error) {
+      Object.assign(labels, errorLabels(error));
+      throw error;
+    } finally {
+      // With no description, since an error's message may quote the app's data.
+      if ('error.type' in labels) span.setStatus({ code: SpanStatusCode.ERROR });
+      span.setAttributes(labels).end();
+      if (!detached) this.duration().record((performance.now() - started) / 1000, labels);
+    }
+  }
+
+  private nameAfterHandler({ request, handler }: McpCall): void {
+    const observation = this.open.get(request);
+    if (!observation) return;
+    Object.assign(observation.labels, handlerLabels(handler));
+    if (handler.kind === 'tool' || handler.kind === 'prompt') {
+      observation.span.updateName(`${request.method} ${handler.name}`);
+    } else {
+      // The template, as the URI itself holds the arguments.
+      observation.span.setAttribute('mcp.resource.uri', handler.key);
+    }
+  }
+
+  /** Made late: unlike a tracer, a meter from before the SDK has started never records. */
+  private duration(): Histogram {
+    return (this.histogram ??= metrics.getMeter(SCOPE_NAME).createHistogram(DURATION_METRIC, {
+      description: 'Time from receiving an MCP request to its result',
+      unit: 's',
+      advice: { explicitBucketBoundaries: DURATION_BUCKETS },
+    }));
+  }
+}
+
+/** Propagators expect headers, and `_meta` can hold any JSON. */
+function traceFieldsOf(carrier: unknown): Record<string, string> {
+  const fields: Record<string, string> = {};
+  for (const name of ['traceparent', 'tracestate', 'baggage']) {
+    const value = (carrier as Record<string, unknown> | undefined)?.[name];
+    if (typeof value === 'string' && value.length <= MAX_FIELD_LENGTH) fields[name] = value;
+  }
+  return fields;
+}
