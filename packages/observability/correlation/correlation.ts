@@ -4,7 +4,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 export interface McpCorrelation {
   /** Unique, and also in the call's audit event. */
   readonly callId: string;
-  /** The JSON-RPC id, which only its client keeps unique. In a task, the task's id. */
+  /** The JSON-RPC id, which only its client keeps unique. In a task, that of the run. */
   readonly requestId: string;
   readonly handler: string;
   /** The name that the client gives itself. */
