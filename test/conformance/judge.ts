@@ -1,26 +1,13 @@
-import { EXPECTED_SKIPS, NO_VERDICT, type ExpectedFailure } from './expected-failures.js';
 import type { Check } from './run-suite.js';
+import { EXPECTED_SKIPS, NO_VERDICT } from './unjudged.js';
 
-/** How a scenario's checks depart from what is expected of it. A warning counts as a failure. */
-export function judge(
-  scenario: string,
-  checks: Check[] | undefined,
-  expected?: ExpectedFailure,
-): string[] {
+/** What is wrong with a scenario's checks. A warning counts as a failure. */
+export function judge(scenario: string, checks: Check[] | undefined): string[] {
   if (!checks?.length) return ['The scenario did not run'];
-  const failed = checks.filter(({ status }) => status === 'FAILURE' || status === 'WARNING');
-  if (expected && !expected.checks) {
-    return failed.length > 0 ? [] : ['It no longer fails: take it out of EXPECTED_FAILURES'];
-  }
-
-  const excused = expected?.checks ?? [];
   const problems = [
-    ...failed
-      .filter(({ id }) => !excused.includes(id))
+    ...checks
+      .filter(({ status }) => status === 'FAILURE' || status === 'WARNING')
       .map(({ id, status, errorMessage }) => `${id}: ${errorMessage ?? status}`),
-    ...excused
-      .filter((id) => !failed.some((check) => check.id === id))
-      .map((id) => `${id} no longer fails: take it out of EXPECTED_FAILURES`),
     ...checks
       .filter(({ id, status }) => status === 'SKIPPED' && !EXPECTED_SKIPS.includes(id))
       .map(({ id }) => `${id} was skipped`),
