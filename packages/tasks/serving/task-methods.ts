@@ -1,4 +1,5 @@
 import { Inject } from '@nestjs/common';
+import { ModuleRef } from '@nestjs/core';
 import {
   McpContributor,
   McpErrorCode,
@@ -24,6 +25,7 @@ const REVISIONS = { since: '2026-07-28' } as const;
 @McpContributor()
 export class TaskMethods implements McpContributor {
   constructor(
+    @Inject(ModuleRef) private readonly moduleRef: ModuleRef,
     @Inject(McpInvoker) private readonly invoker: McpInvoker,
     @Inject(TaskAccess) private readonly access: TaskAccess,
     @Inject(TaskRecords) private readonly records: TaskRecords,
@@ -32,6 +34,9 @@ export class TaskMethods implements McpContributor {
   ) {}
 
   contribute(registry: McpRegistry): void {
+    if (this.moduleRef.get(TaskMethods, { strict: false, each: true }).length > 1) {
+      throw new Error('Import McpTasksModule once: it covers the tools of the whole app');
+    }
     registry.capabilities({ extensions: { [EXTENSION]: {} } }, REVISIONS);
     registry.topic(this.notices);
     for (const verb of ['get', 'update', 'cancel'] as const) {

@@ -14,7 +14,7 @@ export interface TaskStoreCheck {
 export const TASK_STORE_CONTRACT: readonly TaskStoreCheck[] = [
   {
     name: 'gives back each record exactly, and nothing for an unknown id',
-    async run(store) {
+    async run(store: TaskStore): Promise<void> {
       const records = [await created(store), await created(store)];
       for (const record of records) await assertHolds(store, record);
       assert.equal(await store.get(randomUUID()), undefined);
@@ -22,7 +22,7 @@ export const TASK_STORE_CONTRACT: readonly TaskStoreCheck[] = [
   },
   {
     name: 'shares no object with its callers',
-    async run(store) {
+    async run(store: TaskStore): Promise<void> {
       const record = await created(store);
       const original = { ...record };
       Object.assign(record, { owner: 'changed' });
@@ -32,7 +32,7 @@ export const TASK_STORE_CONTRACT: readonly TaskStoreCheck[] = [
   },
   {
     name: 'replaces a record whole with its next revision',
-    async run(store) {
+    async run(store: TaskStore): Promise<void> {
       const record = await created(store);
       const second: TaskRecord = { ...record, revision: 2, state: { status: 'cancelled' } };
       for (const next of [second, { ...record, revision: 3 }]) {
@@ -43,7 +43,7 @@ export const TASK_STORE_CONTRACT: readonly TaskStoreCheck[] = [
   },
   {
     name: 'refuses any other revision',
-    async run(store) {
+    async run(store: TaskStore): Promise<void> {
       const record = await created(store);
       for (const revision of [0, 1, 3]) {
         assert.equal(await store.replace({ ...record, revision, turn: 9 }), false);
@@ -53,7 +53,7 @@ export const TASK_STORE_CONTRACT: readonly TaskStoreCheck[] = [
   },
   {
     name: 'lets exactly one of many concurrent writers win',
-    async run(store) {
+    async run(store: TaskStore): Promise<void> {
       const record = await created(store);
       const rivals = Array.from({ length: 25 }, (_, turn) => ({ ...record, revision: 2, turn }));
       const written = await Promise.all(rivals.map((rival) => store.replace(rival)));
@@ -65,7 +65,7 @@ export const TASK_STORE_CONTRACT: readonly TaskStoreCheck[] = [
   },
   {
     name: 'deletes one record for good',
-    async run(store) {
+    async run(store: TaskStore): Promise<void> {
       const [record, other] = [await created(store), await created(store)];
       await store.delete(record.id);
       await store.delete(record.id);
@@ -75,7 +75,7 @@ export const TASK_STORE_CONTRACT: readonly TaskStoreCheck[] = [
   },
   {
     name: 'lets a record expire, also one that was replaced',
-    async run(store) {
+    async run(store: TaskStore): Promise<void> {
       const [untouched, first] = [await created(store, 1000), await created(store, 1000)];
       const replaced = { ...first, revision: 2 };
       await store.replace(replaced);
