@@ -111,7 +111,12 @@ export class McpServer implements OnModuleInit, OnApplicationShutdown {
       );
     }
     // The store is not used until a client needs it, but a mistake in providing it must show now.
-    this.replacements.find(McpStore, this.services.store);
+    const store = this.replacements.find(McpStore, this.services.store);
+    if (store?.spansProcesses && settings.secrets.length === 0) {
+      throw new BootError(
+        'McpModule: replicas that share a store need the same "secrets". Make one with: openssl rand -base64 32',
+      );
+    }
     const schemas = this.createSchemaResolver();
     const nestGuards = new NestGuards(settings, enhancers);
     const requirements = new ModuleRequirements(components);

@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Inject, Injectable } from '@nestjs/common';
+import type { Queue, Worker } from 'bullmq';
+import { McpUnavailableError } from '../core/index.js';
+import { TaskRunner, type TaskWorker } from '../tasks/index.js';
+import { Connections } from './connections.js';
+import { REDIS_SETTINGS, type RedisSettings } from './options.js';
+import { QUEUE_TTL_MS, QueueExpiry } from './queue-expiry.js';
+
+const QUEUE = 'queue';
+
+/** How often a job is delivered. How often a method runs is for the task's record to decide. */
+const DELIVERIES = 1000;
+const JOB_OPTIONS = {
+  attempts: DELIVERIES,
+  backoff: { type: 'fixed', delay: 1000 },
+  removeOnComplete: true,
+  removeOnFail: true,
+};
+
+/** Queues tasks on BullMQ, whose leases take a dead worker's jobs to another. */
+@Injectable()
+export class BullTaskRunner extends TaskRunner {
+  private started: { queue: Queue; expiry: QueueExpiry } | undefined;
+  private worker: Worker | undefined;
+  private readonly running = new Set<Promise<void>>();
+
+  constructor(
+    @Inject(REDIS_SETTINGS) private readonly settings: RedisSettings,
+    @Inject(Connections) private readonly connections: Connections,
+  ) {
+    super();
+  }
+
+  async start(tasks: TaskWorker): Promise<void> {
+    // Loaded here, so that an app with no tasks need not install it.
+    const bullmq = await import('bullmq').catch((cause: unknown) => {
+      throw new Error('McpRedisModule runs tasks on BullMQ: npm install bullmq', { cause });
+    });
+    const { prefix, runTasks, leaseMs } = this.settings;
+    const report = (error: unknown): void => this.connections.report(error);
+    const queue = new bullmq.Queue(QUEUE, {
+      prefix,
+      connection: this.connections.commands,
+      defaultJobOptions: JOB_OPTIONS,
+      streams: { events: { maxLen: 100 } },
+      // Either would make a queue that is opened during an outage wait, or fail for good.
+      skipWaitingForReady: true,
+      skipVersionCheck: true,
+    }).on('error', report);
+    const expiry = new QueueExpiry(queue, this.connections);
+    this.started = { queue, expiry };
+    if (!runTasks) return;
+
+    this.worker = new bullmq.Worker(QUEUE, ({ id = '' }) => this.track(tasks.run(id)), {
+      prefix,
+      connection: this.connections.openPatient(),
+      concurrency: tasks.concurrency,
+      lockDuration: leaseMs,
+      stalledInterval: Math.ceil(leaseMs / 2),
+      maxStalledCount: DELIVERIES,
+      runRetryDelay: 1000,
+    })
+      .on('error', report)
+      .on('active', () => expiry.renewSoon())
+      .on('completed', () => expiry.renewSoon())
+      .on('failed', (job) => {
+        expiry.renewSoon();
+        if (job?.id && job.finishedOn) tasks.lost(job.id).catch(report);
+      });
+  }
+
+  async enqueue(jobId: string): Promise<void> {
+    if (!this.started) throw new McpUnavailableError('The server is starting. Try again.');
+    const { queue, expiry } = this.started;
+    await this.connections.run(async (redis) => {
+      await queue.add('task', {}, { jobId });
+      await redis.pexpire(queue.toKey(jobId), QUEUE_TTL_MS);
+    });
+    expiry.renewSoon();
+  }
+
+  async stop(): Promise<void> {
+    const down = this.connections.commands.status !== 'ready';
+    const closed = this.worker?.close(down);
+    await Promise.allSettled(this.running);
+    // A worker waits for Redis without end, and the tasks' outcomes are stored by now.
+    await Promise.race([closed, sleep(this.settings.timeoutMs, undefined, { ref: false })]);
+    await this.started?.expiry.stop();
+  }
+
+  private track(job: Promise<void>): Promise<void> {
+    this.running.add(job);
+    return job.finally(() => this.running.delete(job));
+  }
+}

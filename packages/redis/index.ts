@@ -1,0 +1,2 @@
+export type { McpRedisOptions } from './options.js';
+export { McpRedisModule } from './redis.module.js';

@@ -1,0 +1,47 @@
+import type { Redis } from 'ioredis';
+import { checkDuration, checkOptionNames, withSource } from '../core/index.js';
+
+/** Options of `McpRedisModule`. It takes either `url` or `client`. */
+export interface McpRedisOptions {
+  /** Such as `redis://cache:6379/0`, or `rediss://` for TLS. */
+  readonly url?: string;
+  /** A client that the app has. Its settings are copied, and it is itself neither used nor closed. */
+  readonly client?: Redis;
+  /** Begins every key and channel. Servers that share a Redis each need their own. Default `mcp`. */
+  readonly prefix?: string;
+  /** Whether this replica runs tasks. Without, it only serves and queues them. Default true. */
+  readonly runTasks?: boolean;
+  /** How long a worker may be silent before its tasks count as interrupted. Default 30,000. */
+  readonly leaseMs?: number;
+  /** How long Redis may take over a command before it counts as down. Default 2,000. */
+  readonly timeoutMs?: number;
+}
+
+export type RedisSettings = Pick<McpRedisOptions, 'url' | 'client'> &
+  Required<Omit<McpRedisOptions, 'url' | 'client'>>;
+
+export const REDIS_SETTINGS = Symbol.for('nestjs-mcp-modules:redis-settings');
+
+export function toRedisSettings(options: McpRedisOptions): RedisSettings {
+  return withSource('McpRedisModule', () => {
+    const { url, client, prefix = 'mcp', runTasks = true } = options;
+    const settings = {
+      url,
+      client,
+      prefix: `${client?.options.keyPrefix ?? ''}${prefix}`,
+      runTasks,
+      leaseMs: checkDuration('leaseMs', options.leaseMs ?? 30_000),
+      timeoutMs: checkDuration('timeoutMs', options.timeoutMs ?? 2000),
+    };
+    checkOptionNames(options, Object.keys(settings));
+    if (Boolean(url) === Boolean(client)) throw new Error('give either "url" or "client"');
+    // The URL is not quoted, as it may hold a password.
+    if (url && !/^rediss?:$/.test(URL.parse(url)?.protocol ?? '')) {
+      throw new Error('"url" must be a redis:// or rediss:// URL');
+    }
+    if (client?.isCluster) throw new Error('Redis Cluster is not supported');
+    if (!prefix) throw new Error('"prefix" cannot be empty');
+    if (typeof runTasks !== 'boolean') throw new Error('"runTasks" must be true or false');
+    return settings;
+  });
+}
