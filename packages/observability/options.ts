@@ -32,16 +32,18 @@ export function toObservabilitySettings(
 ): ObservabilitySettings {
   return withSource('McpObservabilityModule', () => {
     checkOptionNames(options, ['correlation', 'telemetry', 'audit']);
-    const audit = typeof options.audit === 'object' ? options.audit : {};
+    const { correlation = true, telemetry = true, audit: given = true } = options;
+    // From the environment comes "false", which would leave the part on.
+    for (const [name, value] of Object.entries<unknown>({ correlation, telemetry })) {
+      if (typeof value !== 'boolean') throw new Error(`"${name}" must be true or false`);
+    }
+    const audit = typeof given === 'boolean' ? {} : given;
+    if (Object(audit) !== audit) throw new Error('"audit" must be true, false or an object');
     checkOptionNames(audit, ['argumentsHashKey']);
     const key: unknown = audit.argumentsHashKey;
     if (key !== undefined && (typeof key !== 'string' || key.length < 32)) {
       throw new Error('"argumentsHashKey" must be a string of 32 characters or more');
     }
-    return {
-      correlation: options.correlation !== false,
-      telemetry: options.telemetry !== false,
-      audit: options.audit !== false && audit,
-    };
+    return { correlation, telemetry, audit: given !== false && audit };
   });
 }

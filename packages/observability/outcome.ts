@@ -20,9 +20,12 @@ export type McpOutcome =
 /** Puts a part outside the app's own interceptors, so that it sees what they do. */
 export const OUTERMOST = { order: -1000 };
 
+// What a client can bring about at will is not `error`, on which someone is paged.
 const BY_CODE = new Map<number, McpOutcome>([
   [McpErrorCode.Forbidden, 'forbidden'],
   [McpErrorCode.InvalidParams, 'invalid_params'],
+  [McpErrorCode.MethodNotFound, 'invalid_params'],
+  [McpErrorCode.MissingCapability, 'invalid_params'],
   [McpErrorCode.HeaderMismatch, 'invalid_params'],
   [McpErrorCode.ResourceNotFound, 'invalid_params'],
 ]);

@@ -1,11 +1,13 @@
 import type { Attributes } from '@opentelemetry/api';
 import {
   McpErrorCode,
+  McpMaskedError,
   McpProtocolError,
   type McpHandlerInfo,
   type McpRequest,
+  type McpResult,
 } from '../../core/index.js';
-import { outcomeOfError } from '../outcome.js';
+import { outcomeOfError, outcomeOfResult } from '../outcome.js';
 
 // The names are those of OpenTelemetry's semantic conventions for MCP. All that is here may become
 // a metric's label, so it comes from the server's own catalogue and never from a client.
@@ -13,7 +15,7 @@ import { outcomeOfError } from '../outcome.js';
 export const SCOPE_NAME = 'nestjs-mcp-modules';
 export const DURATION_METRIC = 'mcp.server.operation.duration';
 export const DURATION_BUCKETS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300];
-export const TOOL_ERROR: Attributes = { 'error.type': 'tool_error' };
+const TOOL_ERROR: Attributes = { 'error.type': 'tool_error' };
 
 const TRANSPORTS: Record<McpRequest['transport'], Attributes> = {
   http: { 'network.transport': 'tcp', 'network.protocol.name': 'http' },
@@ -38,8 +40,20 @@ export function handlerLabels({ kind, name }: McpHandlerInfo): Attributes {
   return kind === 'prompt' ? { 'gen_ai.prompt.name': name } : {};
 }
 
-export function errorLabels(error: unknown): Attributes {
+export function resultLabels(request: McpRequest, result: McpResult): Attributes {
+  if (outcomeOfResult(result) === 'tool_error') return TOOL_ERROR;
+  // A handshake has no revision until the server has chosen one.
+  const { protocolVersion } = result as { protocolVersion?: string };
+  return request.method === 'initialize' ? { 'mcp.protocol.version': protocolVersion } : {};
+}
+
+export function errorLabels(request: McpRequest, error: unknown): Attributes {
   if (outcomeOfError(error) === 'cancelled') return { 'error.type': 'cancelled' };
+  // A task's run is observed before its error has become a result with `isError`.
+  const becomesResult = error instanceof McpMaskedError || !(error instanceof McpProtocolError);
+  if (becomesResult && request.transport === 'detached' && request.method === 'tools/call') {
+    return TOOL_ERROR;
+  }
   const unexpected =
     outcomeOfError(error) === 'error' ? McpErrorCode.InternalError : McpErrorCode.InvalidParams;
   const code = String(error instanceof McpProtocolError ? error.code : unexpected);

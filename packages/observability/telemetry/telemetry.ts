@@ -20,7 +20,7 @@ import {
 } from '../../core/index.js';
 import { loggable } from '../loggable.js';
 import { OBSERVABILITY_SETTINGS, type ObservabilitySettings } from '../options.js';
-import { outcomeOfResult, OUTERMOST } from '../outcome.js';
+import { OUTERMOST } from '../outcome.js';
 import {
   DURATION_BUCKETS,
   DURATION_METRIC,
@@ -28,8 +28,8 @@ import {
   handlerLabels,
   methodOf,
   requestLabels,
+  resultLabels,
   SCOPE_NAME,
-  TOOL_ERROR,
 } from './conventions.js';
 
 type Next = () => Promise<McpResult>;
@@ -47,7 +47,8 @@ export class Telemetry implements McpCustomizer, McpRequestInterceptor {
   constructor(@Inject(OBSERVABILITY_SETTINGS) private readonly settings: ObservabilitySettings) {}
 
   intercept(request: McpRequest, next: Next): Promise<McpResult> {
-    return this.settings.telemetry ? this.observe(request, request.params._meta, next) : next();
+    if (!this.settings.telemetry) return next();
+    return this.observe(request, traceFieldsOf(request.params._meta), next);
   }
 
   customize(handler: McpCustomizableHandler): void {
@@ -65,11 +66,15 @@ export class Telemetry implements McpCustomizer, McpRequestInterceptor {
     });
   }
 
-  private async observe(request: McpRequest, carrier: unknown, next: Next): Promise<McpResult> {
+  private async observe(
+    request: McpRequest,
+    carrier: Record<string, string>,
+    next: Next,
+  ): Promise<McpResult> {
     const started = performance.now();
     const detached = request.transport === 'detached';
     const labels = requestLabels(request);
-    const parent = propagation.extract(context.active(), traceFieldsOf(carrier));
+    const parent = propagation.extract(context.active(), carrier);
     // The client's trace wins over that of the HTTP request, which is kept as a link.
     const ambient = trace.getSpanContext(context.active());
     const links = ambient && ambient !== trace.getSpanContext(parent) ? [{ context: ambient }] : [];
@@ -82,10 +87,10 @@ export class Telemetry implements McpCustomizer, McpRequestInterceptor {
     this.open.set(request, { span, labels });
     try {
       const result = await context.with(inner, next);
-      if (outcomeOfResult(result) === 'tool_error') Object.assign(labels, TOOL_ERROR);
+      Object.assign(labels, resultLabels(request, result));
       return result;
     } catch (error) {
-      Object.assign(labels, errorLabels(error));
+      Object.assign(labels, errorLabels(request, error));
       throw error;
     } finally {
       // With no description, since an error's message may quote the app's data.
@@ -118,10 +123,10 @@ export class Telemetry implements McpCustomizer, McpRequestInterceptor {
 }
 
 /** Propagators expect headers, and `_meta` can hold any JSON. */
-function traceFieldsOf(carrier: unknown): Record<string, string> {
+function traceFieldsOf(meta: unknown): Record<string, string> {
   const fields: Record<string, string> = {};
   for (const name of ['traceparent', 'tracestate', 'baggage']) {
-    const value = (carrier as Record<string, unknown> | undefined)?.[name];
+    const value = (meta as Record<string, unknown> | undefined)?.[name];
     if (typeof value === 'string' && value.length <= MAX_FIELD_LENGTH) fields[name] = value;
   }
   return fields;
