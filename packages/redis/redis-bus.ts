@@ -1,4 +1,4 @@
-import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Inject, Injectable, Logger, type OnApplicationShutdown } from '@nestjs/common';
 import type { Redis } from 'ioredis';
 import { McpBus } from '../core/index.js';
 import { Connections } from './connections.js';
@@ -11,6 +11,7 @@ const PING_INTERVAL_MS = 10_000;
 
 @Injectable()
 export class RedisBus extends McpBus implements OnApplicationShutdown {
+  private readonly logger = new Logger('McpRedisModule');
   private readonly listeners = new Map<string, Set<Listener>>();
   private subscriber: Promise<Redis> | undefined;
   private pinger: NodeJS.Timeout | undefined;
@@ -30,7 +31,15 @@ export class RedisBus extends McpBus implements OnApplicationShutdown {
     await this.connections.run((redis) => redis.publish(this.nameOf(channel), message));
   }
 
-  async subscribe(channel: string, listener: Listener): Promise<() => void> {
+  async subscribe(channel: string, hear: Listener): Promise<() => void> {
+    const listener: Listener = (message) => {
+      try {
+        hear(message);
+      } catch (error) {
+        // Thrown into ioredis's parser, it would end the process.
+        this.logger.error(error);
+      }
+    };
     const subscriber = await (this.subscriber ??= this.connect());
     const name = this.nameOf(channel);
     const listeners = this.listeners.get(name) ?? new Set();

@@ -3,6 +3,9 @@ import { McpStore } from '../core/index.js';
 import { Connections } from './connections.js';
 import { REDIS_SETTINGS, type RedisSettings } from './options.js';
 
+/** Redis refuses a fraction, and zero. */
+const wholeMs = (ms: number): number => Math.max(1, Math.ceil(ms));
+
 @Injectable()
 export class RedisStore extends McpStore {
   override readonly spansProcesses: boolean = true;
@@ -19,12 +22,12 @@ export class RedisStore extends McpStore {
   }
 
   async set(key: string, value: string, ttlMs: number): Promise<void> {
-    await this.connections.run((redis) => redis.set(this.keyOf(key), value, 'PX', ttlMs));
+    await this.connections.run((redis) => redis.set(this.keyOf(key), value, 'PX', wholeMs(ttlMs)));
   }
 
   async setIfAbsent(key: string, value: string, ttlMs: number): Promise<boolean> {
     const reply = await this.connections.run((redis) =>
-      redis.set(this.keyOf(key), value, 'PX', ttlMs, 'NX'),
+      redis.set(this.keyOf(key), value, 'PX', wholeMs(ttlMs), 'NX'),
     );
     return reply === 'OK';
   }

@@ -1,0 +1,58 @@
+import { Injectable } from '@nestjs/common';
+import { Redis } from 'ioredis';
+import { McpResource } from 'nestjs-mcp-modules';
+import { McpRedisModule, type McpRedisOptions } from 'nestjs-mcp-modules/redis';
+import { McpTasksModule, type McpTasksOptions } from 'nestjs-mcp-modules/tasks';
+import { startApp, type RunningApp } from '../support/app.js';
+import { startRedis, type RunningRedis } from '../support/redis.js';
+import { jobs } from '../tasks/jobs.js';
+import { tasksAt } from '../tasks/support.js';
+
+export const mcp = { secrets: ['a secret that every replica is given'] };
+export const uri = 'desk://news';
+
+@Injectable()
+class Desk {
+  @McpResource({ uri })
+  news() {
+    return 'news';
+  }
+}
+
+/** Gives each test of the enclosing `describe` a Redis of its own, and closes what it starts. */
+export function useRedis(program: string) {
+  let apps: RunningApp[];
+  const site = {
+    redis: {} as RunningRedis,
+    ...jobs(),
+
+    async replica(options: McpRedisOptions = {}, taskOptions?: McpTasksOptions) {
+      const url = options.client ? undefined : site.redis.url;
+      const running = await startApp({
+        mcp: { ...mcp, shutdownGraceMs: 100 },
+        imports: [McpRedisModule.forRoot({ url, ...options }), McpTasksModule.forRoot(taskOptions)],
+        providers: [site.Jobs, Desk],
+      });
+      let closed: Promise<void> | undefined;
+      const replica = { ...running, close: () => (closed ??= running.close()) };
+      apps.push(replica);
+      return { ...replica, tasks: tasksAt(running) };
+    },
+
+    /** Looks into Redis from outside. */
+    async inspect<T>(look: (client: Redis) => Promise<T>) {
+      const client = new Redis(site.redis.url);
+      return look(client).finally(() => client.disconnect());
+    },
+  };
+
+  beforeEach(async () => {
+    apps = [];
+    Object.assign(site, jobs(), { redis: await startRedis(program) });
+  });
+  afterEach(async () => {
+    site.seen.gate.open();
+    await Promise.all(apps.map((app) => app.close())).finally(() => site.redis.close());
+  });
+  return site;
+}
