@@ -6,12 +6,14 @@ export interface RunningProcess {
   origin: string;
   /** The endpoint that the app logged. */
   url: string;
+  pid: number;
   /** All that it has written so far, to stdout and stderr. */
   output(): string;
-  close(): Promise<void>;
+  /** Sends SIGTERM or the signal given, and waits for it to end. */
+  close(signal?: NodeJS.Signals): Promise<void>;
 }
 
-type Env = Record<string, string>;
+export type Env = Record<string, string>;
 
 // Shorter than Jest's timeout, so that a hung boot is killed and shows its output.
 const BOOT_DEADLINE_MS = 15_000;
@@ -25,7 +27,13 @@ export function builtApp(name: string, entry = 'main'): string {
 
 /** Starts a built app on a free port, and waits until it logs "MCP endpoint: <url>". */
 export async function startProcess(name: string, env: Env = {}): Promise<RunningProcess> {
-  const child = spawn(process.execPath, [builtApp(name)], {
+  return startNode(name, [builtApp(name)], env);
+}
+
+/** As `startProcess`, for any arguments of Node. In the project's root, the package has its name. */
+export async function startNode(name: string, args: string[], env: Env): Promise<RunningProcess> {
+  const child = spawn(process.execPath, args, {
+    cwd: fileURLToPath(new URL('../..', import.meta.url)),
     env: { ...process.env, PORT: '0', NO_COLOR: '1', ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
@@ -50,9 +58,10 @@ export async function startProcess(name: string, env: Env = {}): Promise<Running
   return {
     origin: new URL(url).origin,
     url,
+    pid: child.pid!,
     output: () => output,
-    async close() {
-      child.kill();
+    async close(signal) {
+      child.kill(signal);
       await closed;
     },
   };

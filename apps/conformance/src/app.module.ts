@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { McpModule } from 'nestjs-mcp-modules';
+import { McpRedisModule } from 'nestjs-mcp-modules/redis';
 import { McpTasksModule } from 'nestjs-mcp-modules/tasks';
 import { NotificationHandlers } from './notifications/notification.handlers.js';
 import { ContentPrompts } from './prompts/content.prompts.js';
@@ -11,11 +12,19 @@ import { ContentTools } from './tools/content.tools.js';
 import { HeaderTools } from './tools/header.tools.js';
 import { JsonSchemaTools } from './tools/json-schema.tools.js';
 
+// With both set, several processes are one server. MCP_SECRETS is separated by commas.
+const { MCP_REDIS_URL, MCP_SECRETS } = process.env;
+
 /** The server that the official conformance suite expects. The suite fixes its names and texts. */
 @Module({
   imports: [
-    McpModule.forRoot({ name: 'conformance-fixture', version: '1.0.0' }),
+    McpModule.forRoot({
+      name: 'conformance-fixture',
+      version: '1.0.0',
+      secrets: MCP_SECRETS?.split(','),
+    }),
     McpTasksModule.forRoot(),
+    ...(MCP_REDIS_URL ? [McpRedisModule.forRoot({ url: MCP_REDIS_URL })] : []),
   ],
   providers: [
     ContentTools,
