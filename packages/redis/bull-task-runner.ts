@@ -23,6 +23,7 @@ const JOB_OPTIONS = {
 export class BullTaskRunner extends TaskRunner {
   private started: { queue: Queue; expiry: QueueExpiry } | undefined;
   private worker: Worker | undefined;
+  private stopped = false;
   private readonly running = new Set<Promise<void>>();
 
   constructor(
@@ -48,8 +49,7 @@ export class BullTaskRunner extends TaskRunner {
       skipWaitingForReady: true,
       skipVersionCheck: true,
     }).on('error', report);
-    const expiry = new QueueExpiry(queue, this.connections);
-    this.started = { queue, expiry };
+    this.started = { queue, expiry: new QueueExpiry(queue, this.connections) };
     if (!runTasks) return;
 
     this.worker = new bullmq.Worker(QUEUE, ({ id = '' }) => this.track(tasks.run(id)), {
@@ -62,10 +62,7 @@ export class BullTaskRunner extends TaskRunner {
       runRetryDelay: 1000,
     })
       .on('error', report)
-      .on('active', () => expiry.renewSoon())
-      .on('completed', () => expiry.renewSoon())
       .on('failed', (job) => {
-        expiry.renewSoon();
         if (job?.id && job.finishedOn) tasks.lost(job.id).catch(report);
       });
   }
@@ -77,16 +74,19 @@ export class BullTaskRunner extends TaskRunner {
       await queue.add('task', {}, { jobId });
       await redis.pexpire(queue.toKey(jobId), QUEUE_TTL_MS);
     });
-    expiry.renewSoon();
+    // A replica that is closing still queues tasks, and no timer follows those.
+    if (this.stopped) await expiry.renew();
   }
 
   async stop(): Promise<void> {
+    this.stopped = true;
     const down = this.connections.commands.status !== 'ready';
     const closed = this.worker?.close(down);
     await Promise.allSettled(this.running);
     // A worker waits for Redis without end, and the tasks' outcomes are stored by now.
     await Promise.race([closed, sleep(this.settings.timeoutMs, undefined, { ref: false })]);
-    await this.started?.expiry.stop();
+    this.started?.expiry.stop();
+    await this.started?.expiry.renew();
   }
 
   private track(job: Promise<void>): Promise<void> {

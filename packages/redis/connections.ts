@@ -11,6 +11,8 @@ import { McpUnavailableError } from '../core/index.js';
 import { REDIS_SETTINGS, type RedisSettings } from './options.js';
 
 const MAX_RECONNECT_PAUSE_MS = 1000;
+/** The longest that a BullMQ worker asks Redis to hold a reply. */
+const MAX_BLOCK_MS = 10_000;
 const REPORT_INTERVAL_MS = 10_000;
 
 /** Opens and closes this module's connections. Each reconnects by itself, for ever. */
@@ -67,7 +69,8 @@ export class Connections implements OnModuleInit, OnApplicationShutdown {
       autoResendUnfulfilledCommands: true,
       maxRetriesPerRequest: null,
       commandTimeout: undefined,
-      socketTimeout: undefined,
+      // Without it, a worker would wait on a host that has vanished until TCP gives up.
+      socketTimeout: MAX_BLOCK_MS + this.settings.timeoutMs,
     });
   }
 
@@ -83,7 +86,7 @@ export class Connections implements OnModuleInit, OnApplicationShutdown {
     if (Date.now() - this.reportedAt < REPORT_INTERVAL_MS) return;
     this.reportedAt = Date.now();
     const { message, code } = error as NodeJS.ErrnoException;
-    this.logger.error(`Redis is unavailable: ${message || code}`);
+    this.logger.error(`Redis failed: ${message || code}`);
   }
 
   private open(particular: RedisOptions): Redis {

@@ -22,26 +22,42 @@ export type RedisSettings = Pick<McpRedisOptions, 'url' | 'client'> &
 
 export const REDIS_SETTINGS = Symbol.for('nestjs-mcp-modules:redis-settings');
 
-export function toRedisSettings(options: McpRedisOptions): RedisSettings {
+export function toRedisSettings(options: McpRedisOptions = {}): RedisSettings {
   return withSource('McpRedisModule', () => {
     const { url, client, prefix = 'mcp', runTasks = true } = options;
     const settings = {
       url,
       client,
-      prefix: `${client?.options.keyPrefix ?? ''}${prefix}`,
+      prefix: `${client?.options?.keyPrefix ?? ''}${prefix}`,
       runTasks,
-      leaseMs: checkDuration('leaseMs', options.leaseMs ?? 30_000),
+      leaseMs: checkDuration('leaseMs', options.leaseMs ?? 30_000, 100),
       timeoutMs: checkDuration('timeoutMs', options.timeoutMs ?? 2000),
     };
     checkOptionNames(options, Object.keys(settings));
     if (Boolean(url) === Boolean(client)) throw new Error('give either "url" or "client"');
     // The URL is not quoted, as it may hold a password.
-    if (url && !/^rediss?:$/.test(URL.parse(url)?.protocol ?? '')) {
-      throw new Error('"url" must be a redis:// or rediss:// URL');
+    if (url && !isRedisUrl(url)) {
+      throw new Error(
+        '"url" must be a redis:// or rediss:// URL, with a percent-encoded password and a database number, if any',
+      );
+    }
+    if (client && !(typeof client.duplicate === 'function' && 'status' in client)) {
+      throw new Error('"client" must be an ioredis client');
     }
     if (client?.isCluster) throw new Error('Redis Cluster is not supported');
-    if (!prefix) throw new Error('"prefix" cannot be empty');
+    if (typeof prefix !== 'string' || !prefix) throw new Error('"prefix" must be some text');
     if (typeof runTasks !== 'boolean') throw new Error('"runTasks" must be true or false');
     return settings;
   });
+}
+
+/** What ioredis would misread, it puts in its errors, or takes for database 0. */
+function isRedisUrl(url: string): boolean {
+  try {
+    const { protocol, hostname, pathname, password, hash } = new URL(url);
+    decodeURIComponent(password);
+    return /^rediss?:$/.test(protocol) && hostname !== '' && /^\/?\d*$/.test(pathname) && !hash;
+  } catch {
+    return false;
+  }
 }

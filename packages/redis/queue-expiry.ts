@@ -16,35 +16,26 @@ const QUEUE_KEYS = [
   'stalled',
   'wait',
 ];
-const SOON_MS = 100;
-const INTERVAL_MS = 60_000;
+/** Often, since BullMQ drops its lists and sets as it works, and makes new ones with no deadline. */
+const INTERVAL_MS = 1000;
 
 /** BullMQ's keys never expire. This keeps a deadline on them, so that a retired queue goes away. */
 export class QueueExpiry {
-  private readonly regular: NodeJS.Timeout;
-  private pending: NodeJS.Timeout | undefined;
+  private readonly timer: NodeJS.Timeout = setInterval(
+    () => void this.renew(),
+    INTERVAL_MS,
+  ).unref();
 
   constructor(
     private readonly queue: Queue,
     private readonly connections: Connections,
-  ) {
-    this.regular = setInterval(() => this.renewSoon(), INTERVAL_MS).unref();
-    this.renewSoon();
+  ) {}
+
+  stop(): void {
+    clearInterval(this.timer);
   }
 
-  /** For after any change: Redis drops an empty list, and the next one has no deadline. */
-  renewSoon(): void {
-    this.pending ??= setTimeout(() => void this.renew(), SOON_MS).unref();
-  }
-
-  async stop(): Promise<void> {
-    clearInterval(this.regular);
-    await this.renew();
-  }
-
-  private async renew(): Promise<void> {
-    clearTimeout(this.pending);
-    this.pending = undefined;
+  async renew(): Promise<void> {
     const commands = QUEUE_KEYS.map((name) => ['pexpire', this.queue.toKey(name), QUEUE_TTL_MS]);
     await this.connections.run((redis) => redis.pipeline(commands).exec()).catch(() => undefined);
   }
