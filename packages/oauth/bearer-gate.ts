@@ -1,6 +1,6 @@
-import { inspect } from 'node:util';
 import { Inject, Logger } from '@nestjs/common';
 import { McpHttpExtension, type McpHttpRefusal, type McpPlatformRequest } from '../core/index.js';
+import { describeFailure } from './describe-failure.js';
 import { withImpliedScopes } from './implied-scopes.js';
 import { OAUTH_SETTINGS, type OAuthSettings } from './options.js';
 import { ResourceMetadata } from './resource-metadata.js';
@@ -38,10 +38,7 @@ export class BearerGate implements McpHttpExtension {
     try {
       claims = await this.verifier.verify(token);
     } catch (error) {
-      this.logger.error(
-        'A token could not be verified',
-        inspect(error).replaceAll(token, '[token]'),
-      );
+      this.logger.error(`A token could not be verified: ${describeFailure(error, token)}`);
       return {
         status: 503,
         message: 'The token cannot be verified now. Try again.',
@@ -56,7 +53,9 @@ export class BearerGate implements McpHttpExtension {
 
   /** Holds whichever verifier was used. A token bound to a key (`cnf`) is no bearer token. */
   private accepts(claims: McpTokenClaims | undefined): claims is McpTokenClaims {
-    if (typeof claims !== 'object' || !claims || claims.cnf !== undefined) return false;
+    // A verifier may hand back an error, an empty query result or an issuer's "no".
+    if (!claims || Object.prototype.toString.call(claims) !== '[object Object]') return false;
+    if (claims.active === false || claims.cnf !== undefined) return false;
     return claims.aud === undefined || namesAudience(claims, this.settings.audiences);
   }
 

@@ -7,9 +7,11 @@ export function withImpliedScopes(
   implied: McpOAuthOptions['impliedScopes'],
 ): McpTokenClaims {
   if (!implied) return claims;
-  const granted = [claims.scope ?? claims.scp ?? claims.scopes].flat();
+  const granted = claims.scope ?? claims.scp ?? claims.scopes;
+  const names: unknown[] = typeof granted === 'string' ? granted.split(' ') : [granted].flat();
+  // An array's entry is one name: joined below, "not admin" would become "admin".
   const scopes = new Set(
-    granted.flatMap((each) => (typeof each === 'string' ? each.split(' ') : [])),
+    names.filter((name): name is string => typeof name === 'string' && !name.includes(' ')),
   );
   // A set's iterator also visits what is added on the way.
   for (const scope of scopes) {

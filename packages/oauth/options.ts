@@ -53,21 +53,23 @@ export function toOAuthSettings(options: McpOAuthOptions): OAuthSettings {
     checkOptionNames(options, OPTION_NAMES);
     const { issuer, resource, audience = resource, scopes = [], jwksUri, introspection } = options;
     for (const [name, value] of Object.entries({ issuer, resource })) {
-      if (/[?#]/.test(secureUrl(name, value).href))
-        throw new Error(`"${name}" can have no query or fragment`);
+      const { username, password } = secureUrl(name, value);
+      // Both are published, and compared as they are written.
+      if (username || password || /[?#\s]/.test(value)) {
+        throw new Error(`"${name}" can have no query, fragment, credentials or white space`);
+      }
     }
     if (!/^[\w/.~-]*$/.test(new URL(resource).pathname)) {
       throw new Error('the path of "resource" can have only letters, digits and "/._~-"');
     }
     if (jwksUri !== undefined) secureUrl('jwksUri', jwksUri);
     if (introspection) checkIntrospection(introspection);
-    if (options.verifier !== undefined && typeof options.verifier.verify !== 'function') {
-      throw new Error('"verifier" must be an object with a verify() method');
-    }
+    checkVerifier(options);
     checkScopes([scopes, ...Object.values(options.impliedScopes ?? {})]);
     const audiences = [audience].flat();
-    if (audiences.length === 0 || !audiences.every(Boolean))
-      throw new Error('"audience" cannot be empty');
+    if (audiences.length === 0 || !audiences.every((each) => each && typeof each === 'string')) {
+      throw new Error('"audience" must be one or more strings that are not empty');
+    }
     return { ...options, audiences };
   });
 }
@@ -78,6 +80,16 @@ export function secureUrl(name: string, value: unknown): URL {
   if (url?.protocol === 'https:' || (url?.protocol === 'http:' && LOOPBACK.test(url.hostname)))
     return url;
   throw new Error(`"${name}" must be an https URL, or an http one on loopback`);
+}
+
+function checkVerifier({ verifier, introspection, jwksUri }: McpOAuthOptions): void {
+  if (verifier === undefined) return;
+  if (typeof verifier?.verify !== 'function') {
+    throw new Error('"verifier" must be an object with a verify() method');
+  }
+  if (introspection || jwksUri) {
+    throw new Error('"verifier" replaces "introspection" and "jwksUri": give one or the other');
+  }
 }
 
 function checkIntrospection(introspection: McpIntrospectionOptions): void {

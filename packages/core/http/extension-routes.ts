@@ -1,12 +1,19 @@
 import { Inject, Injectable, Logger } from '@nestjs/common';
 import type { AbstractHttpAdapter } from '@nestjs/core';
-import { Refusal, toJsonValue, type McpPlatformRequest } from '../../protocol/index.js';
+import { Refusal, type McpPlatformRequest } from '../../protocol/index.js';
 import { Components } from '../discovery/components.js';
 import { Enhancers } from '../enhancers/enhancers.js';
-import { HTTP_EXTENSION, type McpHttpReply, type McpHttpRoute } from '../seams/http-extension.js';
+import { HTTP_EXTENSION, type McpHttpRoute } from '../seams/http-extension.js';
 import { withSource } from '../server/boot-error.js';
 import { McpServer } from '../server/mcp-server.js';
-import { guardGate, type Gate } from './gates.js';
+import { guardGate, setHeaders, type Gate } from './gates.js';
+
+const METHODS: readonly string[] = ['GET', 'OPTIONS'];
+
+interface Answer {
+  readonly status: number;
+  readonly json: string | undefined;
+}
 
 /** Serves the routes that HTTP extensions add. */
 @Injectable()
@@ -18,12 +25,14 @@ export class ExtensionRoutes {
   ) {}
 
   async mount(adapter: AbstractHttpAdapter, endpointPath: string): Promise<void> {
-    const owners = new Map([[`GET ${endpointPath}`, 'McpModule']]);
+    const owners = new Map(METHODS.map((method) => [`${method} ${endpointPath}`, 'McpModule']));
     for (const { instance, component } of this.components.of(HTTP_EXTENSION)) {
       const { name } = component.type;
       await withSource(name, async () => {
         for (const route of (await instance.routes?.(endpointPath)) ?? []) {
           const key = `${route.method} ${route.path}`;
+          if (!METHODS.includes(route.method))
+            throw new Error(`the method of ${key} must be GET or OPTIONS`);
           if (!route.path.startsWith('/'))
             throw new Error(`the path "${route.path}" must begin with "/"`);
           if (owners.has(key)) throw new Error(`${owners.get(key)} already serves ${key}`);
@@ -40,15 +49,12 @@ export class ExtensionRoutes {
     const serve = async (request: McpPlatformRequest, response: unknown): Promise<void> => {
       const setHeader = (name: string, value: string): void =>
         void adapter.setHeader(response, name, value);
-      const {
-        status = 200,
-        headers = {},
-        body,
-      } = await this.answer(route, gates, { request, response, setHeader });
+      const { status, json } = await this.answer(route, gates, { request, response, setHeader });
       // A guard may have answered by itself, with a redirect to a login page say.
       if (adapter.isHeadersSent(response)) return;
-      for (const [name, value] of Object.entries(headers)) setHeader(name, value);
-      await adapter.reply(response, body, status);
+      // Left to itself, Express would send a string as HTML.
+      if (json !== undefined) setHeader('Content-Type', 'application/json; charset=utf-8');
+      await adapter.reply(response, json, status);
     };
     if (route.method === 'GET') adapter.get(route.path, serve);
     else adapter.options(route.path, serve);
@@ -58,15 +64,18 @@ export class ExtensionRoutes {
     route: McpHttpRoute,
     gates: readonly Gate[],
     exchange: Parameters<Gate['check']>[0],
-  ): Promise<McpHttpReply> {
+  ): Promise<Answer> {
     try {
       for (const gate of gates) await gate.check(exchange);
-      return toJsonValue(await route.handle(exchange.request));
+      const { status = 200, headers, body } = await route.handle(exchange.request);
+      const json = JSON.stringify(body);
+      setHeaders(exchange, headers);
+      return { status, json };
     } catch (thrown) {
       const refused = thrown instanceof Refusal;
       const { message } = refused ? thrown : this.server.services.errors.mask(thrown, route.path);
       const status = refused ? thrown.status : 500;
-      return { status, body: { statusCode: status, message } };
+      return { status, json: JSON.stringify({ statusCode: status, message }) };
     }
   }
 }

@@ -1,10 +1,11 @@
+import { validateHeaderName, validateHeaderValue } from 'node:http';
 import type { CanActivate } from '@nestjs/common';
 import { McpErrorCode, Refusal, type Exchange } from '../../protocol/index.js';
 import type { Enhancer } from '../enhancers/enhancers.js';
 import { executionContext } from '../enhancers/execution-context.js';
 import { isClientError, messageOf } from '../enhancers/http-exceptions.js';
 import { ACCESS_DENIED, canActivate } from '../enhancers/nest-guards.js';
-import type { McpHttpExtension } from '../seams/http-extension.js';
+import type { McpHttpExtension, McpHttpRefusal } from '../seams/http-extension.js';
 
 /** Something that a whole HTTP request must pass. It throws a `Refusal` to turn one away. */
 export interface Gate {
@@ -23,6 +24,18 @@ const TARGET = { type: McpEndpoint, method: McpEndpoint.prototype.handle };
 
 export function forbidden(status: number, reason: string): Refusal {
   return new Refusal(status, McpErrorCode.Forbidden, `Forbidden: ${reason}`);
+}
+
+/** Fastify checks headers only as it writes them, where a bad one is an uncaught exception. */
+export function setHeaders(
+  exchange: Pick<Exchange, 'setHeader'>,
+  headers: Readonly<Record<string, string>> = {},
+): void {
+  for (const [name, value] of Object.entries(headers)) {
+    validateHeaderName(name);
+    validateHeaderValue(name, value);
+    exchange.setHeader(name, value);
+  }
 }
 
 export function guardGate(guard: Enhancer<CanActivate>): Gate {
@@ -44,11 +57,16 @@ export function extensionGate(name: string, extension: McpHttpExtension): Gate {
     check: async (exchange) => {
       const refusal = await extension.gate?.(exchange.request);
       if (refusal === undefined) return;
-      const { status, message, headers = {} } = refusal;
-      if (!(status >= 400)) throw new TypeError(`${name}.gate() must return a refusal or nothing`);
-      for (const [header, value] of Object.entries(headers)) exchange.setHeader(header, value);
+      if (!isRefusal(refusal))
+        throw new TypeError(`${name}.gate() must return a refusal or nothing`);
+      const { status, message, headers } = refusal;
+      setHeaders(exchange, headers);
       if (status < 500) throw forbidden(status, message);
       throw new Refusal(status, McpErrorCode.InternalError, message);
     },
   };
+}
+
+function isRefusal(value: McpHttpRefusal | null): boolean {
+  return value !== null && value.status >= 400 && value.status < 600;
 }

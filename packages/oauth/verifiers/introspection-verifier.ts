@@ -1,5 +1,5 @@
 import type { McpIntrospectionOptions, OAuthSettings } from '../options.js';
-import { fetchDocument, type IssuerMetadata } from './issuer-metadata.js';
+import { fetchDocument, IssuerError, type IssuerMetadata } from './issuer-metadata.js';
 import { namesAudience, type McpTokenClaims, type McpTokenVerifier } from './verifier.js';
 
 /** RFC 7662. Nothing is cached, so a revoked token stops working at once. */
@@ -33,6 +33,11 @@ export class IntrospectionVerifier implements McpTokenVerifier {
       method: 'POST',
       headers: { Authorization: `Basic ${credentials}`, Accept: 'application/json' },
       body: new URLSearchParams({ token, token_type_hint: 'access_token' }),
+    }).catch((error: unknown) => {
+      // That is the token's fault, and no outage.
+      if (error instanceof IssuerError && error.code === 'unsupported_token_type')
+        return { active: false };
+      throw error;
     });
   }
 }

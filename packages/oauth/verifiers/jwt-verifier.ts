@@ -10,7 +10,7 @@ const ALGORITHMS = [
   'EdDSA',
   'Ed25519',
 ];
-/** Made-up key ids cost the issuer at most one request in this time. */
+/** Made-up key ids cost a healthy issuer at most one request in this time. */
 const REFETCH_PAUSE_MS = 1000;
 const CLOCK_TOLERANCE_SECONDS = 5;
 
@@ -25,9 +25,16 @@ export class JwtVerifier implements McpTokenVerifier {
     private readonly metadata: IssuerMetadata,
   ) {}
 
-  async verify(token: string): Promise<McpTokenClaims | undefined> {
+  verify(token: string): Promise<McpTokenClaims | undefined> {
+    return this.verifyWith(token, this.keyFor);
+  }
+
+  private async verifyWith(
+    token: string,
+    keyFor: JWTVerifyGetKey,
+  ): Promise<McpTokenClaims | undefined> {
     try {
-      const { payload } = await jwtVerify(token, this.keyFor, {
+      const { payload } = await jwtVerify(token, keyFor, {
         issuer: this.settings.issuer,
         audience: this.settings.audiences,
         algorithms: ALGORITHMS,
@@ -37,6 +44,12 @@ export class JwtVerifier implements McpTokenVerifier {
       return payload;
     } catch (error) {
       if (error instanceof KeysUnavailableError) throw error;
+      if (!(error instanceof errors.JWKSMultipleMatchingKeys)) return undefined;
+      // A token with no `kid` fits several keys while the issuer rotates them.
+      for await (const key of error) {
+        const claims = await this.verifyWith(token, () => key);
+        if (claims) return claims;
+      }
       return undefined;
     }
   }

@@ -1,0 +1,77 @@
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { StreamableHTTPClientTransport as TransportV1 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { ADAPTERS, withApp } from '../support/app.js';
+import { CLIENTS, createClient } from '../support/clients.js';
+import { startProxy } from '../support/proxy.js';
+import { CALLBACK, signIn } from './issuer.js';
+import { orders, useIssuer } from './orders.js';
+
+const issuer = useIssuer();
+
+/** What a host application keeps for its client. It has registered, but must find where to sign in. */
+function credentials() {
+  const kept: Record<string, any> = { client: { client_id: 'assistant', issuer: issuer().url } };
+  const visits: URL[] = [];
+  return {
+    visits,
+    redirectUrl: CALLBACK,
+    clientMetadata: { redirect_uris: [CALLBACK] },
+    clientInformation: () => kept.client,
+    saveClientInformation: (client) => void (kept.client = client),
+    tokens: () => kept.tokens,
+    saveTokens: (tokens) => void (kept.tokens = tokens),
+    codeVerifier: () => kept.verifier,
+    saveCodeVerifier: (verifier) => void (kept.verifier = verifier),
+    discoveryState: () => kept.discovery,
+    saveDiscoveryState: (state) => void (kept.discovery = state),
+    redirectToAuthorization: (url: URL) => void visits.push(url),
+  };
+}
+
+describe.each(ADAPTERS)('against oidc-provider, on %s', (adapter) => {
+  it.each(CLIENTS)('the %s client signs in on a 401, and steps up on a 403', async (kind) => {
+    // `resource` must be known before the app has a port, as it is behind any proxy.
+    const origins: string[] = [];
+    const proxy = await startProxy(() => origins);
+    const options = { issuer: issuer().url, resource: proxy.url, scopes: ['orders:read'] };
+    const authProvider = credentials();
+    const Transport = kind === '1.x' ? TransportV1 : StreamableHTTPClientTransport;
+    const open = () => new Transport(new URL(proxy.url), { authProvider });
+    const agree = async (transport) => {
+      const query = await signIn(authProvider.visits.at(-1)!);
+      await transport.finishAuth(kind === '1.x' ? query.get('code') : query);
+    };
+    const client = createClient(kind);
+    const names = async () => (await client.listTools()).tools.map(({ name }) => name).sort();
+
+    await withApp(orders(options, { adapter }), async ({ origin, logs }) => {
+      origins.push(origin);
+      const first = open();
+      await expect(createClient(kind).connect(first)).rejects.toThrow(/Unauthorized/);
+      await agree(first);
+
+      const transport = open();
+      await client.connect(transport);
+      const { structuredContent } = await client.callTool({ name: 'whoami' });
+      expect(structuredContent).toEqual({
+        id: 'ada',
+        issuer: issuer().url,
+        scopes: ['orders:read'],
+      });
+      expect(await names()).toEqual(['whoami']);
+
+      await expect(client.callTool({ name: 'refund' })).rejects.toThrow(/Unauthorized/);
+      await agree(transport);
+      const { content } = await client.callTool({ name: 'refund' });
+      expect(content).toEqual([{ type: 'text', text: 'Refunded' }]);
+      expect(await names()).toEqual(['refund', 'whoami']);
+
+      const asked = authProvider.visits.map(({ searchParams }) => searchParams.get('scope'));
+      expect(asked).toEqual(['orders:read', 'orders:read orders:write']);
+      expect(logs.join()).not.toContain(authProvider.tokens().access_token);
+    }).finally(async () => {
+      await client.close();
+      await proxy.close();
+    });
+  });
+});
