@@ -1,0 +1,49 @@
+import type { ServerSpec } from './harness/server-process.js';
+
+export interface Contender extends ServerSpec {
+  readonly label: string;
+  /** A baseline takes the same bytes, and has no handshake. */
+  readonly baseline?: boolean;
+}
+
+const own = (name: string): URL => new URL(`./servers/${name}.js`, import.meta.url);
+const peer = (name: string): URL =>
+  new URL(`../../../apps/bench/peers/${name}.js`, import.meta.url);
+
+const FEW = { TOOLS: 10, TEMPLATES: 10 };
+const MANY = { TOOLS: 1000 };
+
+export const CONTENDERS = {
+  node: { label: 'Bare node:http', script: own('node-http'), baseline: true },
+  express: { label: 'Nest controller, Express', script: own('nest-controller'), baseline: true },
+  fastify: {
+    label: 'Nest controller, Fastify',
+    script: own('nest-controller'),
+    env: { ADAPTER: 'fastify' },
+    baseline: true,
+  },
+  sdk: { label: 'Official SDK', script: peer('official-sdk'), env: FEW },
+  sdkMany: { label: 'Official SDK, 1,000 tools', script: peer('official-sdk'), env: MANY },
+  rekog: { label: '@rekog/mcp-nest', script: peer('rekog'), env: FEW },
+  rekogMany: { label: '@rekog/mcp-nest, 1,000 tools', script: peer('rekog'), env: MANY },
+  ours: { label: 'Ours, Express', script: own('plain'), env: FEW },
+  oursFastify: {
+    label: 'Ours, Fastify',
+    script: own('plain'),
+    env: { ...FEW, ADAPTER: 'fastify' },
+  },
+  oursMany: { label: 'Ours, 1,000 tools', script: own('plain'), env: MANY },
+  oursTemplates: {
+    label: 'Ours, 1,000 templates',
+    script: own('plain'),
+    env: { ...FEW, TEMPLATES: 1000 },
+  },
+  oursGuarded: { label: 'Ours, DTO, scope and audit', script: own('guarded'), env: FEW },
+  oursGuardedMany: {
+    label: 'Ours, 1,000 tools with a scope each',
+    script: own('guarded'),
+    env: MANY,
+  },
+} satisfies Record<string, Contender>;
+
+export type ContenderName = keyof typeof CONTENDERS;

@@ -1,0 +1,67 @@
+import { CONTENDERS, type Contender, type ContenderName } from './contenders.js';
+import { Client, ERAS, type Era } from './harness/client.js';
+import { burst, medians, type Load, type Sample } from './harness/load.js';
+import { ServerProcess } from './harness/server-process.js';
+import { STARTED, WORKLOADS, type Method, type Workload } from './workloads.js';
+
+export interface WorkFigures extends Sample {
+  readonly method: Method;
+  readonly contender: ContenderName;
+  readonly era: Era;
+}
+
+export interface StartFigures {
+  readonly contender: ContenderName;
+  readonly startMs: number;
+  readonly rssMegabytes: number;
+}
+
+export const WARM_UP = { durationMs: 3000, maxCount: 15_000 };
+export const ROUND = { durationMs: 400, maxCount: 20_000 };
+
+/** Each round gives every contender one burst, so a slow moment of the machine favours none. */
+export async function measureWork(method: Method, rounds: number): Promise<WorkFigures[]> {
+  const { params, isSuccess, contenders }: Workload = WORKLOADS[method];
+  const rows: { contender: ContenderName; era: Era; load: Load; samples: Sample[] }[] = [];
+  for (const contender of contenders) {
+    const spec: Contender = CONTENDERS[contender];
+    const server = await ServerProcess.start(spec);
+    for (const era of ERAS) {
+      const client = new Client(server.port, era);
+      if (!spec.baseline) await client.initialize();
+      const load = { server, client, isSuccess, request: client.prepare(method, params) };
+      await burst(load, WARM_UP.durationMs, WARM_UP.maxCount);
+      rows.push({ contender, era, load, samples: [] });
+    }
+  }
+  for (let round = 0; round < rounds; round++) {
+    for (const { load, samples } of round % 2 ? rows.toReversed() : rows) {
+      samples.push(await burst(load, ROUND.durationMs, ROUND.maxCount));
+    }
+  }
+  for (const { load } of rows) await load.server.stop();
+  return rows.map(({ contender, era, samples }) => ({
+    method,
+    contender,
+    era,
+    ...medians(samples),
+  }));
+}
+
+export async function measureStart(rounds: number): Promise<StartFigures[]> {
+  const rows = STARTED.map((contender) => ({
+    contender,
+    samples: [] as Omit<StartFigures, 'contender'>[],
+  }));
+  for (let round = 0; round < rounds; round++) {
+    for (const { contender, samples } of rows) {
+      const server = await ServerProcess.start(CONTENDERS[contender]);
+      samples.push({
+        startMs: server.startMs,
+        rssMegabytes: (await server.measure()).rssBytes / 1e6,
+      });
+      await server.stop();
+    }
+  }
+  return rows.map(({ contender, samples }) => ({ contender, ...medians(samples) }));
+}
