@@ -64,7 +64,18 @@ export class Dispatcher {
       setLevelMethod,
       ...definition.methods,
     ]);
-    this.chain = compose<IncomingRequest, McpResult>(definition.interceptors, (incoming) =>
+    // Each sees of an inner one's error what the client will.
+    const interceptors = definition.interceptors.map(
+      (intercept): Wrapper<IncomingRequest, McpResult> =>
+        async (incoming, next) => {
+          try {
+            return await intercept(incoming, next);
+          } catch (error) {
+            throw services.errors.classify(error, 'A request interceptor');
+          }
+        },
+    );
+    this.chain = compose<IncomingRequest, McpResult>(interceptors, (incoming) =>
       this.runMethod(incoming),
     );
   }
