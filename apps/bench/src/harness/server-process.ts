@@ -46,8 +46,15 @@ export class ServerProcess {
 }
 
 async function nextMessage<T>(child: ChildProcess): Promise<T> {
-  const [message] = (await once(child, 'message', {
-    signal: AbortSignal.timeout(DEADLINE_MS),
-  })) as [T];
-  return message;
+  const gone = new AbortController();
+  const abort = (): void => gone.abort(new Error(`${child.spawnargs.at(-1)} has ended or hangs`));
+  const deadline = setTimeout(abort, DEADLINE_MS);
+  child.once('exit', abort);
+  try {
+    const [message] = (await once(child, 'message', { signal: gone.signal })) as [T];
+    return message;
+  } finally {
+    clearTimeout(deadline);
+    child.off('exit', abort);
+  }
 }
