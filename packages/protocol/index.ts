@@ -22,7 +22,7 @@ export * from './handlers/descriptors.js';
 export * from './handlers/handler.js';
 export * from './handlers/pipeline.js';
 export * from './limits.js';
-export { parseJson, type RequestId } from './messages/json-rpc.js';
+export { parseJson, type JsonText, type RequestId } from './messages/json-rpc.js';
 export * from './messages/json.js';
 export type { CapabilityContribution } from './methods/capabilities.js';
 export { completeFrom } from './methods/completion-method.js';

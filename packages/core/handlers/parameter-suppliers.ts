@@ -40,43 +40,34 @@ export class ParameterSuppliers {
   ) {}
 
   /** @param resolvers What customizers have supplied, by index. */
-  all(signature: MethodSignature, resolvers: ReadonlyMap<number, Supplier>): Promise<Supplier[]> {
+  async all(
+    signature: MethodSignature,
+    resolvers: ReadonlyMap<number, Supplier>,
+  ): Promise<Supplier[]> {
     const routed = routeParametersOf(this.host.component.type, this.host.methodName);
-    const suppliers = signature.parameters.map(async (parameter) => {
+    // The arguments are validated and transformed by now, and a `@Transform` must not run twice.
+    const local = (await this.localPipes()).filter((pipe) => !isValidationPipe(pipe.type));
+    const suppliers: Supplier[] = [];
+    for (const parameter of signature.parameters) {
       const { index } = parameter;
       const [declared, twice] = signature.declarations.filter((each) => each.index === index);
       const resolver = resolvers.get(index);
+      const route = routed.find((each) => each.index === index);
       if (twice || (declared && resolver))
         throw new Error(`two things supply parameter ${index + 1}`);
-      if (declared) return this.declared(declared, parameter);
-      if (resolver) return resolver;
-      const route = routed.find((each) => each.index === index);
-      return route ? this.routed(route, parameter) : this.context(parameter);
-    });
-    return Promise.all(suppliers);
-  }
-
-  private async declared(
-    declared: ParameterDeclaration,
-    { type }: McpParameter,
-  ): Promise<Supplier> {
-    if (declared.role === 'context') return (call) => call.context;
-    // The arguments are validated and transformed by now, and a `@Transform` must not run twice.
-    const local = (await this.localPipes()).filter((pipe) => !isValidationPipe(pipe.type));
-    const metadata: ArgumentMetadata = { type: 'body', metatype: type as Type };
-    if (declared.role === 'arguments') return withPipes((call) => call.arguments, local, metadata);
-
-    const { name, options } = declared;
-    const own = await this.enhancers.resolve(
-      'pipe',
-      options.pipes ?? [],
-      this.host.component.module,
-    );
-    const supply: Supplier = (call) => {
-      const values = call.arguments as Record<string, unknown>;
-      return Object.hasOwn(values, name) ? values[name] : undefined;
-    };
-    return withPipes(supply, [...local, ...own], { ...metadata, data: name });
+      if (declared) {
+        const bound = declared.role === 'argument' && declared.options.pipes;
+        const own = bound
+          ? await this.enhancers.resolve('pipe', bound, this.host.component.module)
+          : [];
+        suppliers.push(declaredSupplier(declared, parameter, [...local, ...own]));
+      } else {
+        suppliers.push(
+          resolver ?? (route ? await this.routed(route, parameter) : this.context(parameter)),
+        );
+      }
+    }
+    return suppliers;
   }
 
   private async routed(route: RouteParameter, { type }: McpParameter): Promise<Supplier> {
@@ -110,6 +101,22 @@ export class ParameterSuppliers {
   private localPipes(): Promise<Enhancer<PipeTransform>[]> {
     return this.enhancers.local('pipe', this.host.component, this.host.method);
   }
+}
+
+function declaredSupplier(
+  declared: ParameterDeclaration,
+  { type }: McpParameter,
+  pipes: readonly Enhancer<PipeTransform>[],
+): Supplier {
+  if (declared.role === 'context') return (call) => call.context;
+  const metadata: ArgumentMetadata = { type: 'body', metatype: type as Type };
+  if (declared.role === 'arguments') return withPipes((call) => call.arguments, pipes, metadata);
+  const { name } = declared;
+  const supply: Supplier = (call) => {
+    const values = call.arguments as Record<string, unknown>;
+    return Object.hasOwn(values, name) ? values[name] : undefined;
+  };
+  return withPipes(supply, pipes, { ...metadata, data: name });
 }
 
 function isValidationPipe(type: Type | undefined): boolean {

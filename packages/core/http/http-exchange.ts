@@ -1,11 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import Negotiator from 'negotiator';
-import type { Exchange, McpPlatformRequest } from '../../protocol/index.js';
+import type { Exchange, JsonText, McpPlatformRequest } from '../../protocol/index.js';
 import { eventOf, KEEP_ALIVE, type EventStreams } from './event-stream.js';
 import type { RequestBody } from './request-body.js';
 
 const JSON_TYPE = 'application/json';
 const SSE_TYPE = 'text/event-stream';
+/** What the protocol tells clients to send, and so not worth parsing. */
+const USUAL_ACCEPT = `${JSON_TYPE}, ${SSE_TYPE}`;
 
 /** One HTTP request, as Express and Fastify each hand it over. */
 export interface PlatformCall {
@@ -83,10 +85,10 @@ export class HttpExchange implements Exchange {
   }
 
   /** Ends the exchange with a JSON-RPC reply, or with none. */
-  finish(reply: string | undefined): void {
+  finish(reply: JsonText | undefined): void {
     const { raw } = this;
     const wantsEvents = reply !== undefined && this.status === 200 && this.acceptsOnlyEvents();
-    if (reply !== undefined && (this.streaming || wantsEvents)) this.send(reply);
+    if (reply !== undefined && (this.streaming || wantsEvents)) this.send(reply.toString());
     this.finished = true;
     clearInterval(this.keepAliveTimer);
     if (this.streaming) {
@@ -129,6 +131,7 @@ export class HttpExchange implements Exchange {
   }
 
   private acceptsOnlyEvents(): boolean {
+    if (this.call.rawRequest.headers.accept === USUAL_ACCEPT) return false;
     const accepted = new Negotiator(this.call.rawRequest).mediaTypes([JSON_TYPE, SSE_TYPE]);
     return accepted.length === 1 && accepted[0] === SSE_TYPE;
   }

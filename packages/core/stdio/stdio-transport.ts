@@ -46,7 +46,7 @@ export class StdioTransport {
     const exchange = this.exchange();
     try {
       const reply = await this.engine.receive(parseJson(line), exchange);
-      if (reply !== undefined) this.writeLine(reply);
+      if (reply !== undefined) this.writeLine(reply.toString());
     } catch (error) {
       this.writeLine(this.engine.refuse(error, exchange));
     }

@@ -83,7 +83,7 @@ export class HandlerContext extends McpContext {
   }
 
   /** The one check that decides both seeing and calling. */
-  authorize(): Promise<GuardDenial | undefined> {
+  authorize(): Awaitable<GuardDenial | undefined> {
     return currentContext.run(this, checkGuards, this.handler.guards, this);
   }
 

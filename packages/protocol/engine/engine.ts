@@ -3,9 +3,9 @@ import { invalidRequest, McpCancelledError, McpUnavailableError, quote } from '.
 import type { Catalogue } from '../handlers/catalogue.js';
 import { describeLimit } from '../limits.js';
 import {
-  encodeResponse,
   readId,
   readMessage,
+  type JsonText,
   type Message,
   type NotificationMessage,
   type RequestId,
@@ -56,7 +56,7 @@ export class Engine {
   }
 
   /** Serves one parsed message or batch. Gives the reply as JSON, or nothing if none is due. Never rejects. */
-  async receive(body: unknown, exchange: Exchange): Promise<string | undefined> {
+  async receive(body: unknown, exchange: Exchange): Promise<JsonText | undefined> {
     try {
       const { limits } = this.services;
       if (exceedsDepth(body, limits.jsonDepth)) {
@@ -95,7 +95,7 @@ export class Engine {
     await this.inFlight.drain(graceMs);
   }
 
-  private async receiveBatch(batch: unknown[], exchange: Exchange): Promise<string | undefined> {
+  private async receiveBatch(batch: unknown[], exchange: Exchange): Promise<JsonText | undefined> {
     const { limits } = this.services;
     if (batch.length === 0) throw invalidRequest('Invalid request: the batch is empty');
     if (batch.length > limits.batchSize) {
@@ -124,7 +124,7 @@ export class Engine {
     message: Message,
     exchange: Exchange,
     batched: boolean,
-  ): Promise<string | undefined> {
+  ): Promise<JsonText | undefined> {
     if (message.type === 'request') return this.receiveRequest(message, exchange, batched);
     return this.receiveOneWay(message, exchange, batched).then(
       () => undefined,
@@ -144,7 +144,7 @@ export class Engine {
     message: RequestMessage,
     exchange: Exchange,
     batched: boolean,
-  ): Promise<string | undefined> {
+  ): Promise<JsonText | undefined> {
     const modern = claimsModernEra(message, exchange);
     let incoming: IncomingRequest | undefined;
     try {
@@ -157,7 +157,7 @@ export class Engine {
       if (!isJsonObject(result)) {
         throw new TypeError(`The result of ${quote(message.method)} is not an object`);
       }
-      return encodeResponse(message.id, this.results.encode(result, incoming));
+      return this.results.encode(result, incoming);
     } catch (error) {
       if (error instanceof McpCancelledError) return undefined;
       return this.failure(error, exchange, message.id, modern);

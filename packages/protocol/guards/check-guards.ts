@@ -1,24 +1,47 @@
+import type { Awaitable } from '../awaitable.js';
 import type { HandlerContext } from '../context/handler-context.js';
 import { McpForbiddenError, McpMaskedError, McpToolError } from '../errors/errors.js';
 import { deny, nameOfGuard, type GuardDecision, type GuardDenial, type McpGuard } from './guard.js';
 
-/** Runs guards in order up to the first denial. Anything but a plain "allow" denies. */
-export async function checkGuards(
+/**
+ * Runs guards in order up to the first denial. Anything but a plain "allow" denies. It makes no
+ * promise unless a guard does, as a list checks every handler.
+ */
+export function checkGuards(
   guards: readonly McpGuard[],
   context: HandlerContext,
-): Promise<GuardDenial | undefined> {
-  for (const guard of guards) {
-    try {
-      const decision = (await guard.check(context)) as GuardDecision | undefined;
-      if (decision?.allowed === true) continue;
-      if (decision?.allowed === false) return decision;
-      throw new TypeError('A guard must return allow() or deny(reason)');
-    } catch (thrown) {
-      const source = `Guard ${nameOfGuard(guard)} of ${context.handler.source}`;
-      return denialFor(context.incoming.services.errors.classify(thrown, source));
+): Awaitable<GuardDenial | undefined> {
+  for (const [index, guard] of guards.entries()) {
+    const outcome = checkOne(guard, context);
+    if (outcome instanceof Promise) {
+      return outcome.then((denial) => denial ?? checkGuards(guards.slice(index + 1), context));
     }
+    if (outcome) return outcome;
   }
   return undefined;
+}
+
+function checkOne(guard: McpGuard, context: HandlerContext): Awaitable<GuardDenial | undefined> {
+  const failed = (thrown: unknown): GuardDenial => {
+    const source = `Guard ${nameOfGuard(guard)} of ${context.handler.source}`;
+    return denialFor(context.incoming.services.errors.classify(thrown, source));
+  };
+  try {
+    const answer = guard.check(context);
+    if (isDecision(answer)) return denialIn(answer);
+    return Promise.resolve(answer).then(denialIn).catch(failed);
+  } catch (thrown) {
+    return failed(thrown);
+  }
+}
+
+function isDecision(answer: unknown): answer is GuardDecision {
+  return typeof (answer as Partial<GuardDecision> | undefined)?.allowed === 'boolean';
+}
+
+function denialIn(answer: unknown): GuardDenial | undefined {
+  if (!isDecision(answer)) throw new TypeError('A guard must return allow() or deny(reason)');
+  return answer.allowed ? undefined : answer;
 }
 
 function denialFor(error: Error): GuardDenial {

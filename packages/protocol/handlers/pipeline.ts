@@ -3,22 +3,32 @@ import { compose, type Step } from '../engine/compose.js';
 import type { McpResult } from '../engine/incoming-request.js';
 import { HiddenHandlerError, McpForbiddenError, McpValidationError } from '../errors/errors.js';
 import { checkGuards } from '../guards/check-guards.js';
+import { lazy } from '../lazy.js';
 import { copyJson } from '../messages/json.js';
 import { converse } from '../questions/conversation.js';
 import { toResult } from '../results/to-result.js';
-import { paramHeaderCheck } from '../revisions/param-headers.js';
+import { paramHeaderCheck, type HeaderCheck } from '../revisions/param-headers.js';
 import type { Call, Handler, HandlerSpec } from './handler.js';
 
 type CallStep = Step<Call, McpResult>;
 
-/**
- * Puts a handler's chain together, once:
- * correlation, observation, audit, guards, schema, validation, call guards, invocation, method.
- */
-export function buildHandler(spec: HandlerSpec): Handler {
-  const { correlation, observation, audit, invocation } = spec.interceptors;
-  const checkHeaders = paramHeaderCheck(spec);
+type Chains = Omit<Handler, keyof HandlerSpec>;
 
+/** Completes a handler's record. Its chain is put together once, on first use. */
+export function buildHandler(spec: HandlerSpec): Handler {
+  const checkHeaders = paramHeaderCheck(spec);
+  const chains = lazy(() => buildChains(spec, checkHeaders));
+  return {
+    ...spec,
+    run: (call) => chains().run(call),
+    runDetached: (call) => chains().runDetached(call),
+    admit: (call) => chains().admit(call),
+  };
+}
+
+/** Correlation, observation, audit, guards, schema, validation, call guards, invocation, method. */
+function buildChains(spec: HandlerSpec, checkHeaders: HeaderCheck | undefined): Chains {
+  const { correlation, observation, audit, invocation } = spec.interceptors;
   const invoke = compose<Call, McpResult>(invocation, async (call) => {
     // Validation takes time, and a call that was given up meanwhile must not begin.
     call.context.lifetime.throwIfAborted();
@@ -42,7 +52,6 @@ export function buildHandler(spec: HandlerSpec): Handler {
   };
 
   return {
-    ...spec,
     run: observed(async (call) => {
       const { incoming } = call.context;
       if (spec.guards.length > 0) await authorize(call);

@@ -4,6 +4,9 @@ import { isJsonObject, toJsonText, type JsonObject } from './json.js';
 
 export type RequestId = string | number;
 
+/** JSON, or for a long list its UTF-8, since encoding that anew is most of what a list costs. */
+export type JsonText = string | Buffer;
+
 export interface RequestMessage {
   readonly type: 'request';
   readonly id: RequestId;
@@ -65,8 +68,9 @@ export function readMessage(value: unknown): Message {
   return { type: 'request', id, method, params };
 }
 
-export function encodeResponse(id: RequestId, resultJson: string): string {
-  return `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${resultJson}}`;
+/** A response up to its result. A closing brace completes it. */
+export function responseHead(id: RequestId): string {
+  return `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":`;
 }
 
 /** An id that could not be read is left out: unlike plain JSON-RPC, MCP has no null id. */

@@ -1,7 +1,7 @@
 import { HandlerContext } from '../context/handler-context.js';
 import type { IncomingRequest, McpResult } from '../engine/incoming-request.js';
 import { invalidParams, McpForbiddenError } from '../errors/errors.js';
-import { deny } from '../guards/guard.js';
+import { deny, type GuardDenial } from '../guards/guard.js';
 import type { Catalogue } from '../handlers/catalogue.js';
 import type { Handler, HandlerKind } from '../handlers/handler.js';
 import type { CacheScope } from '../model/index.js';
@@ -41,9 +41,10 @@ async function visibleTo(
   incoming: IncomingRequest,
   handlers: readonly Handler[],
 ): Promise<Handler[]> {
-  const denials = await Promise.all(
-    handlers.map((handler) => new HandlerContext(incoming, handler, true).authorize()),
-  );
+  const checks = handlers.map((handler) => new HandlerContext(incoming, handler, true).authorize());
+  const denials: (GuardDenial | undefined)[] = [];
+  // All have begun, and none rejects.
+  for (const check of checks) denials.push(check instanceof Promise ? await check : check);
   const visible = handlers.filter((_handler, index) => !denials[index]);
   if (visible.length === 0 && denials.some((denial) => denial?.details?.unauthenticated)) {
     // An empty list would not make the client log in.

@@ -13,10 +13,11 @@ interface ParamHeader {
   readonly path: readonly string[];
 }
 
-type HeaderCheck = (incoming: IncomingRequest, rawArguments: unknown) => void;
+export type HeaderCheck = (incoming: IncomingRequest, rawArguments: unknown) => void;
 
 /** The check that `Mcp-Param-*` headers repeat the arguments, if the tool marks any. */
 export function paramHeaderCheck({ kind, input }: HandlerSpec): HeaderCheck | undefined {
+  if (!JSON.stringify(input.jsonSchema).includes(HEADER_KEYWORD)) return undefined;
   const marked = findParamHeaders(input.jsonSchema);
   if (marked.length === 0) return undefined;
   if (kind !== 'tool') throw new Error("only a tool's argument can be repeated in a header");

@@ -1,16 +1,17 @@
 import type { IncomingRequest, McpResult } from '../engine/incoming-request.js';
 import type { Catalogue } from '../handlers/catalogue.js';
 import type { McpDescriptor } from '../handlers/handler.js';
+import { responseHead, type JsonText } from '../messages/json-rpc.js';
 import type { JsonObject } from '../messages/json.js';
 import { LISTS } from '../methods/list-methods.js';
 import type { CallToolResult, GetPromptResult, Implementation, Tool } from '../model/index.js';
 import { legacyDescriptor, legacyPromptResult, legacyToolResult } from './legacy-shapes.js';
 import { isModern, META } from './revisions.js';
 
-/** Writes a result as JSON, in the shape of the client's revision. */
+/** Writes the response that carries a result, in the shape of the client's revision. */
 export class ResultEncoder {
-  private readonly modernEntries = new WeakMap<McpDescriptor, string>();
-  private readonly legacyEntries = new WeakMap<McpDescriptor, string>();
+  private readonly modernEntries = new WeakMap<McpDescriptor, Buffer>();
+  private readonly legacyEntries = new WeakMap<McpDescriptor, Buffer>();
   private readonly serverMeta: JsonObject;
 
   constructor(
@@ -20,17 +21,22 @@ export class ResultEncoder {
     this.serverMeta = { [META.serverInfo]: serverInfo };
   }
 
-  encode(result: McpResult, incoming: IncomingRequest): string {
+  encode(result: McpResult, incoming: IncomingRequest): JsonText {
     const modern = isModern(incoming.client.revision);
     const shaped = modern
       ? this.modern(result as JsonObject)
       : this.legacy(result as JsonObject, incoming);
     const field = LISTS.get(incoming.method)?.field;
-    if (field === undefined) return JSON.stringify(shaped);
+    if (field === undefined) return `${responseHead(incoming.id)}${JSON.stringify(shaped)}}`;
 
     const entries = (shaped[field] as McpDescriptor[]).map((entry) => this.entry(entry, modern));
     const others = JSON.stringify({ ...shaped, [field]: undefined }).slice(1);
-    return `{"${field}":[${entries.join(',')}]${others === '}' ? '' : ','}${others}`;
+    if (entries[0]) entries[0] = entries[0].subarray(','.length);
+    return Buffer.concat([
+      Buffer.from(`${responseHead(incoming.id)}{"${field}":[`),
+      ...entries,
+      Buffer.from(`]${others === '}' ? '' : ','}${others}}`),
+    ]);
   }
 
   private modern(result: JsonObject): JsonObject {
@@ -51,12 +57,12 @@ export class ResultEncoder {
     return cacheable ? { ...result, ttlMs: undefined, cacheScope: undefined } : result;
   }
 
-  /** The catalogue's descriptors are frozen, so each is serialised once for all lists. */
-  private entry(descriptor: McpDescriptor, modern: boolean): string {
+  /** The catalogue's descriptors are frozen, so each is encoded once for all lists, with its comma. */
+  private entry(descriptor: McpDescriptor, modern: boolean): Buffer {
     const cache = modern ? this.modernEntries : this.legacyEntries;
     let json = cache.get(descriptor);
     if (json === undefined) {
-      json = JSON.stringify(modern ? descriptor : legacyDescriptor(descriptor));
+      json = Buffer.from(`,${JSON.stringify(modern ? descriptor : legacyDescriptor(descriptor))}`);
       if (Object.isFrozen(descriptor)) cache.set(descriptor, json);
     }
     return json;

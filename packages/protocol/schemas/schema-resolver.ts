@@ -1,3 +1,4 @@
+import { lazy } from '../lazy.js';
 import { arraySchema } from './declared/array.schema.js';
 import { enumSchema } from './declared/enum.schema.js';
 import { namedArgumentsSchema } from './declared/named-arguments.schema.js';
@@ -49,8 +50,8 @@ export class SchemaResolver {
    * `strings` only reads a string as the declared number, boolean, array or object.
    */
   mending<T>(schema: McpSchema<T>, mode: MendingMode): McpSchema<T> {
-    const mender = new Mender(schema.jsonSchema, mode, this.options.maxDepth);
-    return { jsonSchema: schema.jsonSchema, parse: (value) => schema.parse(mender.mend(value)) };
+    const mender = lazy(() => new Mender(schema.jsonSchema, mode, this.options.maxDepth));
+    return { jsonSchema: schema.jsonSchema, parse: (value) => schema.parse(mender().mend(value)) };
   }
 
   private resolveFrom(index: number, declaration: McpSchemaDeclaration): McpSchema {

@@ -1,3 +1,4 @@
+import { lazy } from '../../lazy.js';
 import { Definitions } from '../documents/definitions.js';
 import type { JsonSchema, McpSchema, NamedArgument, ParseResult } from '../types.js';
 import { mustBeOfType } from '../values/messages.js';
@@ -16,7 +17,7 @@ export function namedArgumentsSchema(
   if (repeated !== undefined)
     throw new Error(`Two arguments are named "${repeated}". Rename one of them.`);
 
-  const spelling = new Spelling(names);
+  const spelling = lazy(() => new Spelling(names));
   const inheritable = names.filter((name) => name in Object.prototype);
   const at = (index: number): NamedArgument => list[index] as NamedArgument;
 
@@ -25,7 +26,7 @@ export function namedArgumentsSchema(
     parse(sent) {
       const given = sent ?? {};
       if (!isRecord(given)) return refuse(mustBeOfType(['object']));
-      const misspelled = spelling.check(given, maxViolations + 1);
+      const misspelled = spelling().check(given, maxViolations + 1);
       const value: Record<string, unknown> = {};
       // Otherwise an absent argument named `constructor` would read as `Object`.
       for (const name of inheritable) setOwn(value, name, undefined);
