@@ -1,14 +1,15 @@
 import 'reflect-metadata';
+import { runInThisContext } from 'node:vm';
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { Payload } from '@nestjs/microservices';
 import { McpController, McpStrategy, StreamableHttpTransport, Tool } from '@rekog/mcp-nest';
 import { reply, TOOLS } from './tools.js';
 
-class Tools {}
+const methods = TOOLS.map(({ name }) => `${name}(args) { return reply(args); }`);
+const Tools = runInThisContext(`(reply) => class Tools { ${methods.join('\n')} }`)(reply);
 for (const { name, description, schema } of TOOLS) {
-  const descriptor = { value: (args) => reply(args), configurable: true, writable: true };
-  Object.defineProperty(Tools.prototype, name, descriptor);
+  const descriptor = Object.getOwnPropertyDescriptor(Tools.prototype, name);
   Payload()(Tools.prototype, name, 0);
   Tool({ name, description, parameters: schema })(Tools.prototype, name, descriptor);
 }

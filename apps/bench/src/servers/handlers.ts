@@ -1,3 +1,4 @@
+import { runInThisContext } from 'node:vm';
 import { Injectable, type Type } from '@nestjs/common';
 import { McpArg, McpArgs, McpResourceTemplate, McpTool } from 'nestjs-mcp-modules';
 
@@ -26,21 +27,27 @@ const FIELDS = [
 
 /** A provider of TOOLS tools of five properties, and of TEMPLATES resource templates. */
 export function otherHandlers(): Type {
-  @Injectable()
-  class OtherHandlers {}
-
-  const add = (name: string, decorate: MethodDecorator, parameters: ParameterDecorator[]): void => {
-    const descriptor = { value: (first: string) => first, configurable: true, writable: true };
-    Object.defineProperty(OtherHandlers.prototype, name, descriptor);
-    parameters.forEach((parameter, index) => parameter(OtherHandlers.prototype, name, index));
-    decorate(OtherHandlers.prototype, name, descriptor);
-  };
-  for (let index = 0; index < Number(process.env.TOOLS); index++) {
-    add(`tool_${index}`, McpTool({ description: `Does job number ${index}` }), FIELDS);
+  const tools = Array.from({ length: Number(process.env.TOOLS) }, (_unused, index) => ({
+    name: `tool_${index}`,
+    decorate: McpTool({ description: `Does job number ${index}` }),
+    parameters: FIELDS,
+  }));
+  const templates = Array.from(
+    { length: Number(process.env.TEMPLATES ?? 0) },
+    (_unused, index) => ({
+      name: `template_${index}`,
+      decorate: McpResourceTemplate({ uriTemplate: `shop://shelves/${index}/items/{id}` }),
+      parameters: [McpArg('id', { type: String })],
+    }),
+  );
+  const handlers = [...tools, ...templates];
+  // From source, as an app's class is. V8 takes quadratic work to add methods one by one.
+  const methods = handlers.map(({ name }) => `${name}(first) { return first; }`);
+  const type = runInThisContext(`(class OtherHandlers { ${methods.join('\n')} })`) as Type;
+  const prototype = type.prototype as object;
+  for (const { name, decorate, parameters } of handlers) {
+    parameters.forEach((parameter, index) => parameter(prototype, name, index));
+    decorate(prototype, name, Object.getOwnPropertyDescriptor(prototype, name) ?? {});
   }
-  for (let index = 0; index < Number(process.env.TEMPLATES ?? 0); index++) {
-    const template = McpResourceTemplate({ uriTemplate: `shop://shelves/${index}/items/{id}` });
-    add(`template_${index}`, template, [McpArg('id', { type: String })]);
-  }
-  return OtherHandlers;
+  return type;
 }
