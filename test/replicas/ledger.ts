@@ -2,14 +2,15 @@ import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
+/** Its subject is the call's label. `kept` follows a `once`, with its result as the value. */
+type CallEvent = 'accepted' | 'start' | 'effect' | 'kept' | 'end' | 'aborted';
+/** Its subject is the task's id. */
+type WorkerEvent = 'taken' | 'left';
+/** Its subject is `replica` or `redis`. */
+type ProcessEvent = 'closing' | 'killed';
+
 export interface Entry {
-  event:
-    /** Of a method, by its label. `kept` follows a `once`, with its result. */
-    | ('accepted' | 'start' | 'effect' | 'kept' | 'end' | 'aborted')
-    /** Of a worker, by the task's id. */
-    | ('taken' | 'left')
-    /** Of a replica, or of Redis. */
-    | ('closing' | 'killed');
+  event: CallEvent | WorkerEvent | ProcessEvent;
   subject: string;
   value?: string;
   pid: number;

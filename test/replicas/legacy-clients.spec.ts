@@ -72,7 +72,7 @@ describeWith('redis-server', 'a 2025 client of three replicas', (program) => {
         ['debug', ['debug', 'warning', 'error']],
       ] as const) {
         await client.setLoggingLevel(level);
-        for (const _replica of cluster.replicas) {
+        for (let turn = 0; turn < cluster.replicas.length; turn++) {
           await client.callTool({ name: 'talk' });
           await cluster.waitFor('the last log', () => heard.at(-1)?.level === 'error');
           expect(heard.splice(0).map(({ data }) => data)).toEqual(expected);
