@@ -4,6 +4,8 @@ export interface McpLimits {
   readonly bodyBytes: number;
   /** Nesting of a message, and of JSON text sent in place of an argument. Default 128. */
   readonly jsonDepth: number;
+  /** Properties and items in a message, and in all the JSON text sent in place of a call's arguments. Default 100,000. */
+  readonly jsonValues: number;
   /** Messages in one 2025-03-26 batch. Default 100. */
   readonly batchSize: number;
   /** Bytes of a resource URI. Default 8 KiB. */
@@ -29,6 +31,7 @@ export interface McpLimits {
 export const DEFAULT_LIMITS: McpLimits = {
   bodyBytes: 4 * 1024 * 1024,
   jsonDepth: 128,
+  jsonValues: 100_000,
   batchSize: 100,
   uriBytes: 8 * 1024,
   violations: 50,

@@ -58,7 +58,7 @@ export class HttpEndpoint implements OnModuleDestroy, OnApplicationShutdown {
         throw invalidRequest('Method not allowed: send MCP messages by POST', 405);
       }
       if (call.body instanceof Refusal) throw call.body;
-      exchange.finish(await engine.receive(parseJson(call.body), exchange));
+      exchange.finish(await engine.receive(parseJson(call.body, this.settings.limits), exchange));
     } catch (error) {
       exchange.finish(engine.refuse(error, exchange));
     }

@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Readable } from 'node:stream';
 import {
-  describeLimit,
   invalidRequest,
+  nestedTooDeep,
   type McpLimits,
   type Refusal,
 } from '../../protocol/index.js';
@@ -21,7 +21,7 @@ export async function fromParsedBody(
     bytes = toBytes(body);
   } catch {
     // Only a stack overflow keeps parsed JSON from being written again.
-    return invalidRequest(`The JSON is nested deeper than ${describeLimit(limits, 'jsonDepth')}`);
+    return nestedTooDeep(limits);
   }
   return readBody(Readable.from([bytes]), { 'content-type': headers['content-type'] }, limits);
 }

@@ -184,6 +184,7 @@ export class McpServer implements OnModuleInit, OnApplicationShutdown {
     return new SchemaResolver({
       sources: this.components.of(SCHEMA_SOURCE).map(({ instance }) => instance),
       maxDepth: this.settings.limits.jsonDepth,
+      maxValues: this.settings.limits.jsonValues,
       maxViolations: this.settings.limits.violations,
     });
   }

@@ -45,7 +45,8 @@ export class StdioTransport {
   private async receive(line: Buffer): Promise<void> {
     const exchange = this.exchange();
     try {
-      const reply = await this.engine.receive(parseJson(line), exchange);
+      const message = parseJson(line, this.engine.services.limits);
+      const reply = await this.engine.receive(message, exchange);
       if (reply !== undefined) this.writeLine(reply.toString());
     } catch (error) {
       this.writeLine(this.engine.refuse(error, exchange));

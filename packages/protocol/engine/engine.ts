@@ -13,6 +13,7 @@ import {
   type ResponseMessage,
 } from '../messages/json-rpc.js';
 import { isJsonObject } from '../messages/json.js';
+import { nestedTooDeep } from '../messages/parse-json.js';
 import { SealedCourier } from '../questions/sealed-courier.js';
 import { StreamCourier } from '../questions/stream-courier.js';
 import { encodeFailure } from '../revisions/error-encoder.js';
@@ -59,11 +60,7 @@ export class Engine {
   async receive(body: unknown, exchange: Exchange): Promise<JsonText | undefined> {
     try {
       const { limits } = this.services;
-      if (exceedsDepth(body, limits.jsonDepth)) {
-        throw invalidRequest(
-          `The JSON is nested deeper than ${describeLimit(limits, 'jsonDepth')}`,
-        );
-      }
+      if (exceedsDepth(body, limits.jsonDepth)) throw nestedTooDeep(limits);
       if (Array.isArray(body)) return await this.receiveBatch(body, exchange);
       return await this.receiveMessage(readMessage(body), exchange, false);
     } catch (error) {

@@ -1,5 +1,4 @@
-import { McpErrorCode } from '../errors/error-codes.js';
-import { invalidRequest, Refusal } from '../errors/errors.js';
+import { invalidRequest } from '../errors/errors.js';
 import { isJsonObject, toJsonText, type JsonObject } from './json.js';
 
 export type RequestId = string | number;
@@ -28,17 +27,6 @@ export interface ResponseMessage {
 }
 
 export type Message = RequestMessage | NotificationMessage | ResponseMessage;
-
-const utf8 = new TextDecoder('utf-8', { fatal: true });
-
-export function parseJson(bytes: Uint8Array): unknown {
-  try {
-    return JSON.parse(utf8.decode(bytes));
-  } catch {
-    // The parser's own message quotes the input.
-    throw new Refusal(400, McpErrorCode.ParseError, 'Parse error: the message is not UTF-8 JSON');
-  }
-}
 
 export function isRequestId(value: unknown): value is RequestId {
   return typeof value === 'string' || Number.isSafeInteger(value);

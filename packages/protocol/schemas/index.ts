@@ -16,4 +16,5 @@ export type {
   Violation,
 } from './types.js';
 export { exceedsDepth } from './values/size.js';
+export { measureJson } from './values/text-size.js';
 export { formatPath } from './values/violations.js';

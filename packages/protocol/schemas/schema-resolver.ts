@@ -29,6 +29,7 @@ export class SchemaResolver {
     private readonly options: {
       sources: readonly SchemaSource[];
       maxDepth: number;
+      maxValues?: number;
       maxViolations: number;
     },
   ) {
@@ -50,7 +51,8 @@ export class SchemaResolver {
    * `strings` only reads a string as the declared number, boolean, array or object.
    */
   mending<T>(schema: McpSchema<T>, mode: MendingMode): McpSchema<T> {
-    const mender = lazy(() => new Mender(schema.jsonSchema, mode, this.options.maxDepth));
+    const { maxDepth, maxValues } = this.options;
+    const mender = lazy(() => new Mender(schema.jsonSchema, mode, maxDepth, maxValues));
     return { jsonSchema: schema.jsonSchema, parse: (value) => schema.parse(mender().mend(value)) };
   }
 

@@ -14,15 +14,19 @@ export type MendingMode = 'full' | 'strings';
  */
 export class Mender {
   private shapes: Shapes | undefined;
+  /** Shared by all the JSON text in one value, or many short texts would add up past the limit. */
+  private readonly budget = { values: 0 };
 
   constructor(
     private readonly schema: JsonSchema,
     private readonly mode: MendingMode,
     private readonly maxDepth: number,
+    private readonly maxValues: number = Infinity,
   ) {}
 
   mend(value: unknown): unknown {
     const { root } = (this.shapes ??= new Shapes(this.schema));
+    this.budget.values = this.maxValues;
     const noArguments = (value === undefined || value === null) && !admits(root, value);
     return noArguments && admits(root, {}) ? {} : this.mendValue(root, value, this.maxDepth);
   }
@@ -63,7 +67,7 @@ export class Mender {
     const readings = new Set<unknown>([
       readNumber(text),
       readBoolean(text),
-      takesContainer ? readContainer(text, depthLeft) : undefined,
+      takesContainer ? readContainer(text, depthLeft, this.budget) : undefined,
       ...(this.mode === 'full' ? inOtherCase(shape, text) : []),
     ]);
     const admitted = [...readings].filter(

@@ -1,4 +1,4 @@
-import { exceedsDepth } from '../values/size.js';
+import { measureJson } from '../values/text-size.js';
 
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const MAX_NUMBER_LENGTH = 64;
@@ -22,12 +22,22 @@ export function readBoolean(text: string): boolean | undefined {
   return BOOLEAN.test(text) ? text.toLowerCase() === 'true' : undefined;
 }
 
-/** The array or object that a text spells as JSON, unless it is too deep or would lose digits. */
-export function readContainer(text: string, maxDepth: number): object | undefined {
+/**
+ * The array or object that a text spells as JSON, unless it is too large or would lose digits.
+ * Its values are taken from the budget.
+ */
+export function readContainer(
+  text: string,
+  maxDepth: number,
+  budget: { values: number },
+): object | undefined {
   if (!CONTAINER_START.test(text)) return undefined;
+  const { depth, values } = measureJson(text, maxDepth, budget.values);
+  if (depth > maxDepth || values > budget.values) return undefined;
+  budget.values -= values;
   try {
     const value = JSON.parse(text) as object;
-    return exceedsDepth(value, maxDepth) || roundsNumbers(text) ? undefined : value;
+    return roundsNumbers(text) ? undefined : value;
   } catch {
     return undefined;
   }
