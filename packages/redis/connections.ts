@@ -30,7 +30,11 @@ export class Connections implements OnModuleInit, OnApplicationShutdown {
   }
 
   onApplicationShutdown(): void {
-    for (const client of this.clients) client.disconnect();
+    for (const client of this.clients) {
+      // Between two attempts, ioredis 5 would leave its commands pending, and the worker running.
+      if (client.status === 'reconnecting') client.connect().catch(() => undefined);
+      client.disconnect();
+    }
   }
 
   /** The connection for plain commands. */

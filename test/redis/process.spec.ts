@@ -20,7 +20,11 @@ describeWith('redis-server', 'a process on Redis', (program) => {
     child.stderr.on('data', (chunk) => (stderr += chunk));
     const exited = once(child, 'close');
     const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
-    const next = async (): Promise<string> => (await lines.next()).value ?? stderr;
+    async function next(): Promise<string> {
+      const { done, value } = await lines.next();
+      if (done) throw new Error(`The process ended early:\n${stderr}`);
+      return value;
+    }
     const { url, bullmq } = JSON.parse(await next());
 
     async function beginTask() {
