@@ -1,5 +1,6 @@
 // Checks the package as users get it: packed or cloned, then installed outside the checkout.
-import { mkdtempSync, rmSync } from 'node:fs';
+import assert from 'node:assert/strict';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -58,4 +59,11 @@ await step('git URL in a Nest 12 ESM app, with no optional peer', async () => {
   const folder = join(scratch, 'from-git');
   createApp(folder, 'nest12-esm', [snapshotUrl()]);
   await assertServesToolCall(folder);
+});
+await step('the Redis subpath with ioredis, and no BullMQ', () => {
+  const cwd = join(scratch, 'from-git');
+  const ioredis = `ioredis@${manifest.devDependencies.ioredis}`;
+  npm(['install', '--prefer-offline', '--include=dev', '--loglevel=error', ioredis], { cwd });
+  assert.ok(!existsSync(join(cwd, 'node_modules/bullmq')), 'BullMQ was installed');
+  run(process.execPath, ['load-entry-points.mjs', `${manifest.name}/redis`], { cwd });
 });
