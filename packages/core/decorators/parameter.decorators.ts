@@ -70,6 +70,6 @@ export function McpCtx(): ParameterDecorator {
 
 function declare(role: ParameterRole): ParameterDecorator {
   return (target, methodName, index) => {
-    McpMetadata(PARAMETER, { ...role, index })(target, methodName, index);
+    McpMetadata(PARAMETER, { index, ...role })(target, methodName, index);
   };
 }

@@ -190,7 +190,7 @@ export class HandlerDraft implements McpCustomizableHandler {
       checkedOutput: settings.validateOutput ? this.output : undefined,
       guards: [...nest.guards, ...this.guards],
       callGuards: nest.callGuards,
-      completers: new Map([...this.enumCompleters(), ...completers]),
+      completers: kind === 'tool' ? undefined : new Map([...this.enumCompleters(), ...completers]),
       content: options.content,
       timeoutMs: options.timeoutMs,
       ttlMs: options.ttlMs,
@@ -219,7 +219,6 @@ export class HandlerDraft implements McpCustomizableHandler {
   }
 
   private enumCompleters(): [string, Completer][] {
-    if (this.kind === 'tool') return [];
     const properties = propertiesOf(this.implementation.input.jsonSchema);
     return properties.map(([name, schema]) => [name, completeFrom(enumValuesOf(schema))]);
   }

@@ -52,6 +52,7 @@ export class DetachedRunner {
     const context = new HandlerContext(request, handler, false, call.uri);
     const { rawArguments } = call;
     return handler
+      .chains()
       .runDetached({ handler, context, request, rawArguments, arguments: undefined })
       .catch((error: unknown) => toErrorResult(error, context));
   }

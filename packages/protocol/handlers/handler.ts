@@ -76,7 +76,7 @@ export interface HandlerSpec extends McpHandlerInfo {
   /** Run on calls alone, after validation. */
   readonly callGuards: readonly McpGuard[];
   readonly interceptors: Readonly<Record<Stratum, readonly McpCallInterceptor[]>>;
-  readonly completers: ReadonlyMap<string, Completer>;
+  readonly completers?: ReadonlyMap<string, Completer>;
   readonly content?: 'text' | 'blob';
   readonly timeoutMs?: number;
   readonly ttlMs?: number;
@@ -86,6 +86,11 @@ export interface HandlerSpec extends McpHandlerInfo {
 
 /** The one record that stands for a tool, prompt, resource or resource template. */
 export interface Handler extends HandlerSpec {
+  readonly chains: () => Chains;
+}
+
+/** The ways through a handler. */
+export interface Chains {
   run(call: Call): Promise<McpResult>;
   /** As `run`, for a call that has passed the guards and call guards before. */
   runDetached(call: Call): Promise<McpResult>;

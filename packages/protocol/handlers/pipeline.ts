@@ -8,22 +8,14 @@ import { copyJson } from '../messages/json.js';
 import { converse } from '../questions/conversation.js';
 import { toResult } from '../results/to-result.js';
 import { paramHeaderCheck, type HeaderCheck } from '../revisions/param-headers.js';
-import type { Call, Handler, HandlerSpec } from './handler.js';
+import type { Call, Chains, Handler, HandlerSpec } from './handler.js';
 
 type CallStep = Step<Call, McpResult>;
-
-type Chains = Omit<Handler, keyof HandlerSpec>;
 
 /** Completes a handler's record. Its chain is put together once, on first use. */
 export function buildHandler(spec: HandlerSpec): Handler {
   const checkHeaders = paramHeaderCheck(spec);
-  const chains = lazy(() => buildChains(spec, checkHeaders));
-  return {
-    ...spec,
-    run: (call) => chains().run(call),
-    runDetached: (call) => chains().runDetached(call),
-    admit: (call) => chains().admit(call),
-  };
+  return Object.assign(spec, { chains: lazy(() => buildChains(spec, checkHeaders)) });
 }
 
 /** Correlation, observation, audit, guards, schema, validation, call guards, invocation, method. */

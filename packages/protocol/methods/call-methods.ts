@@ -92,7 +92,9 @@ async function call(
 ): Promise<McpResult | undefined> {
   const { handler, incoming: request } = context;
   try {
-    return await handler.run({ handler, context, request, rawArguments, arguments: undefined });
+    return await handler
+      .chains()
+      .run({ handler, context, request, rawArguments, arguments: undefined });
   } catch (error) {
     if (error instanceof HiddenHandlerError && request.services.conceal) return undefined;
     return toErrorResult(error, context);

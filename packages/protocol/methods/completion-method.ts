@@ -40,7 +40,7 @@ async function complete(catalogue: Catalogue, incoming: IncomingRequest): Promis
 
   const context = await findVisible(catalogue, incoming);
   const { completers, source } = context.handler;
-  const completer = completers.get(name);
+  const completer = completers?.get(name);
   try {
     const all = completer
       ? await currentContext.run(context, completer, value, others, context)

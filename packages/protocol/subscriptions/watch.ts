@@ -20,7 +20,9 @@ export async function admitWatcher(
     const { handler, arguments: rawArguments } = match;
     const context = new HandlerContext(request, handler, true, uri);
     try {
-      await handler.admit({ handler, context, request, rawArguments, arguments: undefined });
+      await handler
+        .chains()
+        .admit({ handler, context, request, rawArguments, arguments: undefined });
       return context;
     } catch (error) {
       if (!(error instanceof HiddenHandlerError && conceal)) toErrorResult(error, context);
