@@ -32,8 +32,9 @@ export class ScopeRule extends ClaimRule {
     return {
       name: `RequiresScope(${scopes.join(', ')})`,
       check: ({ principal }) => {
-        const missing = scopes.filter((scope) => !holds(principal?.scopes, scope));
-        if (missing.length === 0) return allow();
+        const held = (scope: string): boolean => holds(principal?.scopes, scope);
+        if (scopes.every(held)) return allow();
+        const missing = scopes.filter((scope) => !held(scope));
         return deny(`missing scope${missing.length > 1 ? 's' : ''} ${missing.join(', ')}`, details);
       },
     };

@@ -1,2 +1,12 @@
 /** A value, or a promise of it. */
 export type Awaitable<T> = T | Promise<T>;
+
+/** Goes on at once unless there is something to wait for. Promises are a good part of what a call costs. */
+export function andThen<T, U>(value: Awaitable<T>, next: (value: T) => Awaitable<U>): Awaitable<U> {
+  return isThenable(value) ? Promise.resolve(value).then(next) : next(value);
+}
+
+/** Also the lazy queries of an ORM, and a promise of another realm. */
+export function isThenable(value: unknown): value is Promise<unknown> {
+  return typeof (value as Partial<Promise<unknown>> | undefined)?.then === 'function';
+}

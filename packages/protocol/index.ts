@@ -1,5 +1,5 @@
 // All that `core` may use. What users may use is listed in core's own entry point.
-export type { Awaitable } from './awaitable.js';
+export { isThenable, type Awaitable } from './awaitable.js';
 export type { McpClient, McpClientFeature, McpClientInfo } from './context/client.js';
 export * from './context/elicitor.js';
 export * from './context/context.js';
@@ -22,7 +22,8 @@ export * from './handlers/descriptors.js';
 export * from './handlers/handler.js';
 export * from './handlers/pipeline.js';
 export * from './limits.js';
-export type { JsonText, RequestId } from './messages/json-rpc.js';
+export type { JsonText } from './messages/json-parts.js';
+export type { RequestId } from './messages/json-rpc.js';
 export * from './messages/json.js';
 export * from './messages/parse-json.js';
 export type { CapabilityContribution } from './methods/capabilities.js';

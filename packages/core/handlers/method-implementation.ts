@@ -1,5 +1,6 @@
 import {
   completeFrom,
+  isThenable,
   type Call,
   type Completer,
   type SchemaResolver,
@@ -71,9 +72,13 @@ async function callMethod(
   suppliers: readonly Supplier[],
   call: Call,
 ): Promise<unknown> {
-  const instance = await provider.get(call.context.request);
+  const found = provider.get(call.context.request);
+  const instance = provider.requestScoped ? await found : (found as Instance);
   const values: unknown[] = [];
-  for (const supply of suppliers) values.push(await supply(call));
+  for (const supply of suppliers) {
+    const value = supply(call);
+    values.push(isThenable(value) ? await value : value);
+  }
   // Looked up on each call, as a spy or a proxy on the instance expects.
   const result = await settle((instance[methodName] as Instance[string])(...values));
   call.context.throwIfAsking();

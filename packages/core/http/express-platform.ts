@@ -53,6 +53,8 @@ export class ExpressPlatform implements Platform {
         request.method === 'POST'
           ? (this.bodies.get(request) ?? (await this.read(request)))
           : undefined;
+      // A weak entry would keep the body through several collections.
+      this.bodies.delete(request);
       await handle({ request, response, rawRequest: request, rawResponse: response, body });
     };
     this.app.all(path, (request, response, next) => {

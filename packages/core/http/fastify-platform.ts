@@ -38,14 +38,17 @@ export class FastifyPlatform implements Platform {
   ) {}
 
   mount(path: string, handle: (call: PlatformCall) => Promise<void>): void {
-    const serve = async (request: Request, reply: Reply): Promise<void> => {
+    const serve = (request: Request, reply: Reply): Promise<void> => {
       const takeOver = (): void => hijack(reply);
-      await handle({
+      const body = this.bodies.get(request);
+      // A weak entry would keep the body through several collections.
+      this.bodies.delete(request);
+      return handle({
         request,
         response: reply,
         rawRequest: request.raw,
         rawResponse: reply.raw,
-        body: this.bodies.get(request),
+        body,
         takeOver,
       });
     };

@@ -100,9 +100,8 @@ export class HttpExchange implements Exchange {
     if (raw.headersSent) return;
     this.call.takeOver?.();
     if (this.streams.draining) raw.setHeader('Connection', 'close');
-    raw.statusCode = reply === undefined ? 202 : this.status;
-    if (reply !== undefined) raw.setHeader('Content-Type', JSON_TYPE);
-    raw.end(reply);
+    if (reply === undefined) raw.writeHead(202, { 'Content-Length': 0 }).end();
+    else writeJson(raw, this.status, reply);
     if (raw.writableLength > 0) this.dropIfStalled();
   }
 
@@ -135,4 +134,16 @@ export class HttpExchange implements Exchange {
     const accepted = new Negotiator(this.call.rawRequest).mediaTypes([JSON_TYPE, SSE_TYPE]);
     return accepted.length === 1 && accepted[0] === SSE_TYPE;
   }
+}
+
+function writeJson(response: ServerResponse, status: number, json: JsonText): void {
+  const length = typeof json === 'string' ? Buffer.byteLength(json) : json.byteLength;
+  response.writeHead(status, { 'Content-Type': JSON_TYPE, 'Content-Length': length });
+  if (typeof json === 'string') {
+    response.end(json);
+    return;
+  }
+  response.cork();
+  for (const part of json.parts) response.write(part);
+  response.end();
 }

@@ -28,7 +28,7 @@ export async function readBody(
 ): Promise<RequestBody> {
   const body = await decodeBody(stream, headers, limits);
   // What is left is thrown away, or it would block the next request on this connection.
-  stream.unpipe().resume();
+  if (!stream.readableEnded) stream.unpipe().resume();
   return body;
 }
 

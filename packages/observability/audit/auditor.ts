@@ -57,8 +57,8 @@ export class Auditor implements McpCustomizer, McpRequestInterceptor, OnModuleIn
   ): Promise<McpResult> {
     const started = performance.now();
     const record = (outcome: McpOutcome, error?: unknown): void => {
-      if (!call && this.recorded.has(request)) return;
-      this.recorded.add(request);
+      if (!call && this.recorded.delete(request)) return;
+      if (call) this.recorded.add(request);
       const durationMs = Math.round((performance.now() - started) * 10) / 10;
       const errorId = error instanceof McpMaskedError ? error.errorId : undefined;
       void this.write({ ...this.describe(request, call), outcome, durationMs, errorId });

@@ -93,6 +93,7 @@ export class Telemetry implements McpCustomizer, McpRequestInterceptor {
       Object.assign(labels, errorLabels(request, error));
       throw error;
     } finally {
+      this.open.delete(request);
       // With no description, since an error's message may quote the app's data.
       if ('error.type' in labels) span.setStatus({ code: SpanStatusCode.ERROR });
       span.setAttributes(labels).end();

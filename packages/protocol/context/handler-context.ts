@@ -43,12 +43,14 @@ export class HandlerContext extends McpContext {
   /**
    * @param isolated Whether other handlers are checked on the same platform request. Then this one
    * gets a view of its own, so that the `user` one guard sets never reaches another's check.
+   * @param untouched Gives the principal while no guard has touched the request. A list reads it once.
    */
   constructor(
     readonly incoming: IncomingRequest,
     readonly handler: Handler,
     private readonly isolated: boolean,
     readonly uri: string = handler.key,
+    private readonly untouched?: () => McpPrincipal | undefined,
   ) {
     super();
   }
@@ -71,7 +73,8 @@ export class HandlerContext extends McpContext {
   }
 
   get principal(): McpPrincipal | undefined {
-    return this.incoming.services.principalOf(this.view ?? this.incoming.request);
+    if (this.view) return this.incoming.services.principalOf(this.view);
+    return this.untouched ? this.untouched() : this.incoming.principal;
   }
 
   get lifetime(): Lifetime {
@@ -84,6 +87,7 @@ export class HandlerContext extends McpContext {
 
   /** The one check that decides both seeing and calling. */
   authorize(): Awaitable<GuardDenial | undefined> {
+    if (this.handler.guards.length === 0) return undefined;
     return currentContext.run(this, checkGuards, this.handler.guards, this);
   }
 

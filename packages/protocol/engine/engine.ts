@@ -5,13 +5,13 @@ import { describeLimit } from '../limits.js';
 import {
   readId,
   readMessage,
-  type JsonText,
   type Message,
   type NotificationMessage,
   type RequestId,
   type RequestMessage,
   type ResponseMessage,
 } from '../messages/json-rpc.js';
+import type { JsonText } from '../messages/json-parts.js';
 import { isJsonObject } from '../messages/json.js';
 import { nestedTooDeep } from '../messages/parse-json.js';
 import { SealedCourier } from '../questions/sealed-courier.js';
@@ -19,6 +19,7 @@ import { StreamCourier } from '../questions/stream-courier.js';
 import { encodeFailure } from '../revisions/error-encoder.js';
 import { legacyClient, resumeSession } from '../revisions/legacy-session.js';
 import { claimsModernEra, hasEnvelope, openEnvelope } from '../revisions/modern-envelope.js';
+import { RecentSessions } from '../revisions/recent-sessions.js';
 import { ResultEncoder } from '../revisions/result-encoder.js';
 import { OLDEST_REVISION } from '../revisions/revisions.js';
 import { exceedsDepth } from '../schemas/index.js';
@@ -38,6 +39,7 @@ export class Engine {
   private readonly dispatcher: Dispatcher;
   private readonly results: ResultEncoder;
   private readonly inFlight: InFlight;
+  private readonly recentSessions = new RecentSessions();
   private readonly sealedCourier = new SealedCourier();
   private readonly streamCourier: StreamCourier;
 
@@ -193,7 +195,7 @@ export class Engine {
   }
 
   private legacyPeer(exchange: Exchange): Peer {
-    const session = resumeSession(exchange, this.services);
+    const session = resumeSession(exchange, this.services, this.recentSessions);
     const client = new Client(legacyClient(exchange, session), exchange);
     return { client, sessionId: session?.id, courier: this.streamCourier };
   }

@@ -11,8 +11,8 @@ export function checkGuards(
   guards: readonly McpGuard[],
   context: HandlerContext,
 ): Awaitable<GuardDenial | undefined> {
-  for (const [index, guard] of guards.entries()) {
-    const outcome = checkOne(guard, context);
+  for (let index = 0; index < guards.length; index++) {
+    const outcome = checkOne(guards[index] as McpGuard, context);
     if (outcome instanceof Promise) {
       return outcome.then((denial) => denial ?? checkGuards(guards.slice(index + 1), context));
     }
@@ -22,16 +22,14 @@ export function checkGuards(
 }
 
 function checkOne(guard: McpGuard, context: HandlerContext): Awaitable<GuardDenial | undefined> {
-  const failed = (thrown: unknown): GuardDenial => {
-    const source = `Guard ${nameOfGuard(guard)} of ${context.handler.source}`;
-    return denialFor(context.incoming.services.errors.classify(thrown, source));
-  };
   try {
     const answer = guard.check(context);
     if (isDecision(answer)) return denialIn(answer);
-    return Promise.resolve(answer).then(denialIn).catch(failed);
+    return Promise.resolve(answer)
+      .then(denialIn)
+      .catch((thrown) => failure(guard, context, thrown));
   } catch (thrown) {
-    return failed(thrown);
+    return failure(guard, context, thrown);
   }
 }
 
@@ -44,7 +42,9 @@ function denialIn(answer: unknown): GuardDenial | undefined {
   return answer.allowed ? undefined : answer;
 }
 
-function denialFor(error: Error): GuardDenial {
+function failure(guard: McpGuard, context: HandlerContext, thrown: unknown): GuardDenial {
+  const source = `Guard ${nameOfGuard(guard)} of ${context.handler.source}`;
+  const error = context.incoming.services.errors.classify(thrown, source);
   if (error instanceof McpForbiddenError) return error.denial;
   if (error instanceof McpToolError) return deny(error.message);
   const errorId = error instanceof McpMaskedError ? ` (error id ${error.errorId})` : '';

@@ -1,3 +1,4 @@
+import { andThen, type Awaitable } from '../awaitable.js';
 import { currentContext } from '../context/context.js';
 import { compose, type Step } from '../engine/compose.js';
 import type { McpResult } from '../engine/incoming-request.js';
@@ -5,7 +6,7 @@ import { HiddenHandlerError, McpForbiddenError, McpValidationError } from '../er
 import { checkGuards } from '../guards/check-guards.js';
 import { lazy } from '../lazy.js';
 import { copyJson } from '../messages/json.js';
-import { converse } from '../questions/conversation.js';
+import { converse, type Attempt } from '../questions/conversation.js';
 import { toResult } from '../results/to-result.js';
 import { paramHeaderCheck, type HeaderCheck } from '../revisions/param-headers.js';
 import type { Call, Chains, Handler, HandlerSpec } from './handler.js';
@@ -33,45 +34,52 @@ function buildChains(spec: HandlerSpec, checkHeaders: HeaderCheck | undefined): 
     withCallGuards(spec, () => Promise.resolve({})),
   );
 
-  const observed = (step: CallStep): CallStep => {
-    const chain = compose<Call, McpResult>([...correlation, ...observation, ...audit], (call) =>
-      step(call).catch((error: unknown) => {
-        // Here, so that the outer strata see what the client will, and the log line is correlated.
-        throw call.context.incoming.services.errors.classify(error, spec.source);
-      }),
+  const observed = (step: Attempt): CallStep => {
+    const chain = compose<Call, McpResult>(
+      [...correlation, ...observation, ...audit],
+      async (call) => {
+        try {
+          return await step(call);
+        } catch (error) {
+          // Here, so that the outer strata see what the client will, and the log line is correlated.
+          throw call.context.incoming.services.errors.classify(error, spec.source);
+        }
+      },
     );
     return (call) => currentContext.run(call.context, chain, call);
   };
 
   return {
-    run: observed(async (call) => {
-      const { incoming } = call.context;
-      if (spec.guards.length > 0) await authorize(call);
-      checkHeaders?.(incoming, call.rawArguments);
-      incoming.exchange.keepAlive();
-      return converse(call, attempt);
-    }),
+    run: observed((call) =>
+      andThen(authorize(call), () => {
+        const { incoming } = call.context;
+        checkHeaders?.(incoming, call.rawArguments);
+        incoming.exchange.keepAlive();
+        return converse(call, attempt);
+      }),
+    ),
     runDetached: observed((call) => converse(call, detachedAttempt)),
     admit: (call) =>
-      currentContext.run(call.context, () => authorize(call).then(() => dryRun(call))),
+      currentContext.run(call.context, async () => andThen(authorize(call), () => dryRun(call))),
   };
 }
 
-async function authorize({ context }: Call): Promise<void> {
-  const denial = await context.authorize();
-  if (denial) throw new HiddenHandlerError(denial);
+function authorize({ context }: Call): Awaitable<void> {
+  return andThen(context.authorize(), (denial) => {
+    if (denial) throw new HiddenHandlerError(denial);
+  });
 }
 
 /** The schema and the validation stratum, ahead of a step. */
-function validated(spec: HandlerSpec, next: CallStep): CallStep {
+function validated(spec: HandlerSpec, next: CallStep): Attempt {
   const rest = compose<Call, McpResult>(spec.interceptors.validation, next);
-  return async (call) => {
+  return (call) =>
     // A method may change its arguments, and its next run must get them as they were sent.
-    const parsed = await spec.input.parse(copyJson(call.rawArguments));
-    if (parsed.violations) throw new McpValidationError(parsed.violations);
-    call.arguments = parsed.value;
-    return rest(call);
-  };
+    andThen(spec.input.parse(copyJson(call.rawArguments)), (parsed) => {
+      if (parsed.violations) throw new McpValidationError(parsed.violations);
+      call.arguments = parsed.value;
+      return rest(call);
+    });
 }
 
 function withCallGuards({ callGuards }: HandlerSpec, next: CallStep): CallStep {

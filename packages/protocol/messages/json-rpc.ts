@@ -3,9 +3,6 @@ import { isJsonObject, toJsonText, type JsonObject } from './json.js';
 
 export type RequestId = string | number;
 
-/** JSON, or for a long list its UTF-8, since encoding that anew is most of what a list costs. */
-export type JsonText = string | Buffer;
-
 export interface RequestMessage {
   readonly type: 'request';
   readonly id: RequestId;

@@ -4,6 +4,7 @@ import { invalidParams, McpForbiddenError } from '../errors/errors.js';
 import { deny, type GuardDenial } from '../guards/guard.js';
 import type { Catalogue } from '../handlers/catalogue.js';
 import type { Handler, HandlerKind } from '../handlers/handler.js';
+import { lazy } from '../lazy.js';
 import type { CacheScope } from '../model/index.js';
 import type { Method } from './method-table.js';
 
@@ -41,7 +42,10 @@ async function visibleTo(
   incoming: IncomingRequest,
   handlers: readonly Handler[],
 ): Promise<Handler[]> {
-  const checks = handlers.map((handler) => new HandlerContext(incoming, handler, true).authorize());
+  const principal = lazy(() => incoming.principal);
+  const checks = handlers.map((handler) =>
+    new HandlerContext(incoming, handler, true, handler.key, principal).authorize(),
+  );
   const denials: (GuardDenial | undefined)[] = [];
   // All have begun, and none rejects.
   for (const check of checks) denials.push(check instanceof Promise ? await check : check);

@@ -19,7 +19,7 @@ export interface EmbeddedResourceSource {
 
 /** Makes a block of text. */
 export function text(text: string, annotations?: Annotations): TextContent {
-  return withoutUndefined({ type: 'text', text, annotations });
+  return annotations ? { type: 'text', text, annotations } : { type: 'text', text };
 }
 
 /**

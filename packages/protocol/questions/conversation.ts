@@ -1,4 +1,4 @@
-import type { Awaitable } from '../awaitable.js';
+import { andThen, type Awaitable } from '../awaitable.js';
 import { currentContext } from '../context/context.js';
 import type { McpResult } from '../engine/incoming-request.js';
 import { invalidParams } from '../errors/errors.js';
@@ -23,11 +23,12 @@ export interface Courier {
   readonly onOnce?: (replay: McpReplay) => Awaitable<void>;
 }
 
-type Attempt = (call: Call) => Promise<McpResult>;
+export type Attempt = (call: Call) => Awaitable<McpResult>;
 
 /** Runs a method until it has a result, or until its questions have become the result. */
-export async function converse(call: Call, attempt: Attempt): Promise<McpResult> {
-  return runRound(call, attempt, await call.context.incoming.courier.resume(call));
+export function converse(call: Call, attempt: Attempt): Awaitable<McpResult> {
+  const resumed = call.context.incoming.courier.resume(call);
+  return andThen(resumed, (replay) => runRound(call, attempt, replay));
 }
 
 async function runRound(call: Call, attempt: Attempt, replay: McpReplay): Promise<McpResult> {
@@ -37,9 +38,7 @@ async function runRound(call: Call, attempt: Attempt, replay: McpReplay): Promis
   let result: McpResult | undefined;
   let failure: unknown;
   try {
-    // The timeout also covers the effects that the method leaves running.
-    const run = attempt(call).finally(() => context.round?.end());
-    result = await context.lifetime.bound(run, context.handler.timeoutMs);
+    result = await context.lifetime.bound(toTheEnd(call, attempt), context.handler.timeoutMs);
   } catch (error) {
     context.lifetime.throwIfAborted();
     failure = error;
@@ -56,6 +55,15 @@ async function runRound(call: Call, attempt: Attempt, replay: McpReplay): Promis
   // A context of its own, or a slow branch of this run could take the next run's answers.
   const again = { ...call, context: context.successor() };
   return currentContext.run(again.context, runRound, again, attempt, next.replay);
+}
+
+/** A run includes the effects that the method leaves running, and so does its timeout. */
+async function toTheEnd(call: Call, attempt: Attempt): Promise<McpResult> {
+  try {
+    return await attempt(call);
+  } finally {
+    if (call.context.round) await call.context.round.end();
+  }
 }
 
 function checkLimits(replay: McpReplay, limits: McpLimits): void {

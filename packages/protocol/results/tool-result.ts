@@ -1,3 +1,4 @@
+import type { Awaitable } from '../awaitable.js';
 import type { HandlerSpec, McpHandlerInfo } from '../handlers/handler.js';
 import { toJsonText, toJsonValue } from '../messages/json.js';
 import { text, type CallToolResult, type ContentBlock, type Tool } from '../model/index.js';
@@ -8,11 +9,11 @@ export function declaresOutput(handler: McpHandlerInfo): boolean {
   return (handler.descriptor as Tool).outputSchema !== undefined;
 }
 
-export async function toToolResult(handler: HandlerSpec, value: unknown): Promise<CallToolResult> {
+export function toToolResult(handler: HandlerSpec, value: unknown): Awaitable<CallToolResult> {
   const result = convert(handler, value);
   if (result.isError) return declaresOutput(handler) ? withDetailsAsText(result) : result;
-  if (handler.checkedOutput) await checkOutput(handler.checkedOutput, result.structuredContent);
-  return result;
+  if (!handler.checkedOutput) return result;
+  return checkOutput(handler.checkedOutput, result.structuredContent).then(() => result);
 }
 
 /** 1.x clients hold even an error's `structuredContent` against the output schema. */

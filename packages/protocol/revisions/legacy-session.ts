@@ -4,7 +4,9 @@ import { identityOf } from '../context/principal.js';
 import { headerOf, type Exchange } from '../engine/exchange.js';
 import type { Services } from '../engine/services.js';
 import { invalidParams, invalidRequest, quote } from '../errors/errors.js';
+import { deepFreeze } from '../messages/json.js';
 import { digestOf } from '../sealing/digest.js';
+import type { RecentSessions } from './recent-sessions.js';
 import {
   isLegacyRevision,
   LEGACY_REVISIONS,
@@ -40,11 +42,17 @@ export function startSession(client: McpClientInfo, exchange: Exchange, services
 }
 
 /** The session that a request names, if any. One that does not open is 404, so the client starts anew. */
-export function resumeSession(exchange: Exchange, services: Services): LegacySession | undefined {
+export function resumeSession(
+  exchange: Exchange,
+  services: Services,
+  recent: RecentSessions,
+): LegacySession | undefined {
   if (exchange.connection) return exchange.connection.session;
   const id = headerOf(exchange, SESSION_HEADER);
   if (!id) return undefined;
-  const session = services.sealer.open(id, BINDING) as LegacySession | undefined;
+  const session = recent.get(id, () =>
+    deepFreeze(services.sealer.open(id, BINDING) as LegacySession | undefined),
+  );
   if (!session || (session.owner && session.owner !== ownerOf(exchange, services))) {
     throw invalidRequest('Session not found: send "initialize" again', 404);
   }

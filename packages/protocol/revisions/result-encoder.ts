@@ -1,17 +1,19 @@
 import type { IncomingRequest, McpResult } from '../engine/incoming-request.js';
 import type { Catalogue } from '../handlers/catalogue.js';
 import type { McpDescriptor } from '../handlers/handler.js';
-import { responseHead, type JsonText } from '../messages/json-rpc.js';
+import { JsonParts, type JsonText } from '../messages/json-parts.js';
+import { responseHead } from '../messages/json-rpc.js';
 import type { JsonObject } from '../messages/json.js';
 import { LISTS } from '../methods/list-methods.js';
 import type { CallToolResult, GetPromptResult, Implementation, Tool } from '../model/index.js';
 import { legacyDescriptor, legacyPromptResult, legacyToolResult } from './legacy-shapes.js';
+import { ListBytes } from './list-bytes.js';
 import { isModern, META } from './revisions.js';
 
 /** Writes the response that carries a result, in the shape of the client's revision. */
 export class ResultEncoder {
-  private readonly modernEntries = new WeakMap<McpDescriptor, Buffer>();
-  private readonly legacyEntries = new WeakMap<McpDescriptor, Buffer>();
+  private readonly modernLists = new ListBytes((descriptor) => descriptor);
+  private readonly legacyLists = new ListBytes(legacyDescriptor);
   private readonly serverMeta: JsonObject;
 
   constructor(
@@ -29,13 +31,12 @@ export class ResultEncoder {
     const field = LISTS.get(incoming.method)?.field;
     if (field === undefined) return `${responseHead(incoming.id)}${JSON.stringify(shaped)}}`;
 
-    const entries = (shaped[field] as McpDescriptor[]).map((entry) => this.entry(entry, modern));
+    const lists = modern ? this.modernLists : this.legacyLists;
     const others = JSON.stringify({ ...shaped, [field]: undefined }).slice(1);
-    if (entries[0]) entries[0] = entries[0].subarray(','.length);
-    return Buffer.concat([
-      Buffer.from(`${responseHead(incoming.id)}{"${field}":[`),
-      ...entries,
-      Buffer.from(`]${others === '}' ? '' : ','}${others}}`),
+    return new JsonParts([
+      `${responseHead(incoming.id)}{"${field}":[`,
+      lists.of(shaped[field] as McpDescriptor[]),
+      `]${others === '}' ? '' : ','}${others}}`,
     ]);
   }
 
@@ -55,16 +56,5 @@ export class ResultEncoder {
     }
     const cacheable = method === 'resources/read' || LISTS.has(method);
     return cacheable ? { ...result, ttlMs: undefined, cacheScope: undefined } : result;
-  }
-
-  /** The catalogue's descriptors are frozen, so each is encoded once for all lists, with its comma. */
-  private entry(descriptor: McpDescriptor, modern: boolean): Buffer {
-    const cache = modern ? this.modernEntries : this.legacyEntries;
-    let json = cache.get(descriptor);
-    if (json === undefined) {
-      json = Buffer.from(`,${JSON.stringify(modern ? descriptor : legacyDescriptor(descriptor))}`);
-      if (Object.isFrozen(descriptor)) cache.set(descriptor, json);
-    }
-    return json;
   }
 }

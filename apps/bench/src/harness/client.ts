@@ -1,5 +1,5 @@
+import { once } from 'node:events';
 import { Agent, request, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
 
 export const MODERN = '2026-07-28';
 export const ERAS = [MODERN, '2025-11-25'] as const;
@@ -30,6 +30,7 @@ const TIMEOUT_MS = 60_000;
 export class Client {
   private readonly agent = new Agent({ keepAlive: true });
   private sessionId: string | undefined;
+  private last: (Pick<Reply, 'result' | 'text'> & { bytes: Buffer }) | undefined;
 
   constructor(
     private readonly port: number,
@@ -89,11 +90,20 @@ export class Client {
 
   async send(prepared: Prepared): Promise<Reply> {
     const response = await this.open(prepared);
-    const body = await text(response);
-    const isStream = response.headers['content-type']?.startsWith('text/event-stream');
-    const json = isStream ? body.slice(body.lastIndexOf('\ndata: ') + 'data: '.length + 1) : body;
-    const { result } = JSON.parse(json) as Pick<Reply, 'result'>;
-    return { status: response.statusCode, headers: response.headers, result, text: body };
+    const chunks: Buffer[] = [];
+    await once(
+      response.on('data', (chunk: Buffer) => chunks.push(chunk)),
+      'end',
+    );
+    const bytes = Buffer.concat(chunks);
+    // The same bytes are the same reply. Parsing a long list each time would leave the server idle and cold.
+    if (!this.last?.bytes.equals(bytes)) {
+      const text = bytes.toString();
+      const isStream = response.headers['content-type']?.startsWith('text/event-stream');
+      const json = isStream ? text.slice(text.lastIndexOf('\ndata: ') + 'data: '.length + 1) : text;
+      this.last = { bytes, text, result: (JSON.parse(json) as Pick<Reply, 'result'>).result };
+    }
+    return { ...this.last, status: response.statusCode, headers: response.headers };
   }
 
   close(): void {
