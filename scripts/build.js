@@ -3,6 +3,7 @@
 // Skips what is up to date.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { bundleCore } from './lib/bundle-core.js';
 import { buildIfStale } from './lib/freshness.js';
 import { manifest, readJson, root } from './lib/project.js';
 import { runTool } from './lib/run.js';
@@ -15,6 +16,7 @@ buildIfStale({
   outputs: ['dist/esm', 'dist/cjs'],
   build() {
     runTool('typescript/bin/tsc', ['--project', 'packages/tsconfig.esm.json']);
+    bundleCore();
     runTool('typescript/bin/tsc', ['--project', 'packages/tsconfig.cjs.json']);
     writeFileSync(join(root, 'dist/cjs/package.json'), '{ "type": "commonjs" }\n');
   },

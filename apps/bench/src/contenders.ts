@@ -39,6 +39,11 @@ export const CONTENDERS = {
     env: { ...FEW, TEMPLATES: 1000 },
   },
   oursGuarded: { label: 'Ours, DTO, scope and audit', script: own('guarded'), env: FEW },
+  oursObserved: {
+    label: 'Ours, DTO, scope, all observability',
+    script: own('guarded'),
+    env: { ...FEW, OBSERVE: 'all' },
+  },
   oursGuardedMany: {
     label: 'Ours, 1,000 tools with a scope each',
     script: own('guarded'),

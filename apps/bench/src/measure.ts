@@ -16,8 +16,10 @@ export interface StartFigures {
   readonly rssMegabytes: number;
 }
 
-export const WARM_UP = { durationMs: 3000, maxCount: 15_000 };
-export const ROUND = { durationMs: 400, maxCount: 20_000 };
+const WARM_UP = { durationMs: 3000, maxCount: 15_000 };
+/** V8 shrinks the heap of a process that has been idle, and drops some of its optimised code. */
+const LEAD_IN = { durationMs: 250, maxCount: 20_000 };
+const ROUND = { durationMs: 400, maxCount: 20_000 };
 
 /** Each round gives every contender one burst, so a slow moment of the machine favours none. */
 export async function measureWork(method: Method, rounds: number): Promise<WorkFigures[]> {
@@ -31,12 +33,16 @@ export async function measureWork(method: Method, rounds: number): Promise<WorkF
       if (!spec.baseline) await client.initialize();
       const load = { server, client, isSuccess, request: client.prepare(method, params) };
       await burst(load, WARM_UP.durationMs, WARM_UP.maxCount);
+      client.close();
       rows.push({ contender, era, load, samples: [] });
     }
   }
   for (let round = 0; round < rounds; round++) {
     for (const { load, samples } of round % 2 ? rows.toReversed() : rows) {
+      await burst(load, LEAD_IN.durationMs, LEAD_IN.maxCount);
       samples.push(await burst(load, ROUND.durationMs, ROUND.maxCount));
+      // A server closes idle connections, and the next burst could meet one as it goes.
+      load.client.close();
     }
   }
   for (const { load } of rows) await load.server.stop();

@@ -21,6 +21,7 @@ export const WORKLOADS = {
       'ours',
       'oursMany',
       'oursGuarded',
+      'oursObserved',
       'sdk',
       'rekog',
     ],

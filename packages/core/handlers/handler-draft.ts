@@ -41,17 +41,9 @@ export interface BuiltHandler {
 }
 
 const DESCRIBABLE = ['title', 'description', '_meta'];
-const IDENTITY = ['kind', 'name', 'key', 'source', 'provider', 'method'];
 
 /** A handler between its declaration and the end of start-up. */
 export class HandlerDraft implements McpCustomizableHandler {
-  readonly name: string;
-  readonly key: string;
-  readonly source: string;
-  readonly provider: Type;
-  readonly method: MethodFunction | undefined;
-  readonly parameters: readonly McpParameter[];
-
   /** The customizer at work, under whose name its interceptors are listed. */
   author = '';
 
@@ -70,20 +62,13 @@ export class HandlerDraft implements McpCustomizableHandler {
   };
 
   constructor(
-    readonly kind: HandlerKind,
+    private readonly declaredKind: HandlerKind,
     private readonly options: AnyHandlerOptions & { name: string },
     private readonly implementation: Implementation,
     private readonly workshop: Workshop,
   ) {
-    const { component, methodName, method, parameters, input } = implementation;
-    this.name = options.name;
-    this.key = options.uri ?? options.uriTemplate ?? options.name;
-    this.source = `${component.type.name}.${methodName ?? options.name}`;
-    this.provider = component.type;
-    this.method = methodName === undefined ? undefined : method;
-    this.parameters = parameters;
-    for (const field of IDENTITY) Object.defineProperty(this, field, { writable: false });
-
+    const { kind } = this;
+    const { input } = implementation;
     for (const warning of checkDeclaration(kind, options, input.jsonSchema)) {
       new Logger('McpModule').warn(`${this.source}: ${warning}`);
     }
@@ -92,6 +77,37 @@ export class HandlerDraft implements McpCustomizableHandler {
       type && explain('"output"', () => workshop.schemas.resolve({ type, usage: 'output' }));
     const schemas = { input: input.jsonSchema, output: this.output?.jsonSchema };
     this.described = deepFreeze(toJsonValue(buildDescriptor(kind, options, schemas)));
+  }
+
+  // Getters, so that a customizer that assigns to one fails.
+
+  get kind(): HandlerKind {
+    return this.declaredKind;
+  }
+
+  get name(): string {
+    return this.options.name;
+  }
+
+  get key(): string {
+    return this.options.uri ?? this.options.uriTemplate ?? this.name;
+  }
+
+  get source(): string {
+    return `${this.provider.name}.${this.implementation.methodName ?? this.name}`;
+  }
+
+  get provider(): Type {
+    return this.implementation.component.type;
+  }
+
+  get method(): MethodFunction | undefined {
+    const { methodName, method } = this.implementation;
+    return methodName === undefined ? undefined : method;
+  }
+
+  get parameters(): readonly McpParameter[] {
+    return this.implementation.parameters;
   }
 
   get descriptor(): McpDescriptor {

@@ -20,7 +20,7 @@ export function toJsonValue<T>(value: T): T {
 
 export function deepFreeze<T>(value: T): T {
   if (typeof value === 'object' && value !== null) {
-    for (const item of Object.values(value)) deepFreeze(item);
+    for (const key in value) deepFreeze(value[key]);
     Object.freeze(value);
   }
   return value;

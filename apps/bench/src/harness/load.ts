@@ -36,8 +36,6 @@ export async function burst(load: Load, durationMs: number, maxCount: number): P
   await Promise.all(Array.from({ length: CONNECTIONS }, connection));
   const seconds = (performance.now() - began) / 1000;
   const after = await server.measure();
-  // A server closes idle connections, and the next burst could meet one as it goes.
-  client.close();
   return {
     cpuMicros: (after.cpuMicros - before.cpuMicros) / latencies.length,
     perSecond: latencies.length / seconds,

@@ -6,8 +6,8 @@ import { figure } from './tables.js';
 const WIDTH = 760;
 const TOP = 48;
 const ROW = 28;
-const LABELS = 230;
-const LONGEST_BAR = 440;
+const LABELS = 250;
+const LONGEST_BAR = 420;
 
 /** A bar for the server CPU of each contender's `tools/call`, as SVG. */
 export function chart(work: readonly WorkFigures[]): string {

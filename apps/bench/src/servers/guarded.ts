@@ -28,7 +28,9 @@ RequiresScope('shop:read')(others);
     McpModule.forRoot(),
     McpValidationModule.forRoot(),
     McpGuardsModule.forRoot(),
-    McpObservabilityModule.forRoot(),
+    McpObservabilityModule.forRoot(
+      process.env.OBSERVE === 'all' ? {} : { correlation: false, telemetry: false },
+    ),
   ],
   providers: [EchoTool, others],
 })

@@ -52,6 +52,8 @@ function createAjv(): Ajv2020 {
     multipleOfPrecision: 9,
     formats: fullFormats,
     code: {
+      // That pass takes a third of a compile, and V8 does the same for code that runs often.
+      optimize: false,
       regExp: Object.assign((pattern: string) => compilePattern(pattern), {
         code: 'compilePattern',
       }),
