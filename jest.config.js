@@ -28,5 +28,7 @@ export default {
     '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1.ts'],
   },
   setupFiles: ['reflect-metadata'],
+  // Jest never frees the ES modules of a spec, so one process would run out of memory over all of them.
+  workerIdleMemoryLimit: '768MB',
   testTimeout: 20_000,
 };

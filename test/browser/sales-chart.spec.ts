@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import type { FrameLocator } from 'playwright-core';
 import { CLERK } from '../demo/tokens.js';
 import { startProcess, useProcess } from '../support/process.js';
+import { until } from '../support/events.js';
 import { describeWith } from '../support/programs.js';
 import { ERAS, post } from '../support/wire.js';
 import { useHost } from './use-host.js';
@@ -42,7 +43,8 @@ describeWith('chromium', "the demo's sales chart in a browser", (chromium) => {
     const { page, view } = await show(demo.url, 'sales_chart');
     await click(view, 'Show open orders');
     await view.getByRole('table').waitFor();
-    await page.frames()[1]!.waitForFunction('innerHeight >= document.body.offsetHeight');
+    // Not `waitForFunction`, whose polling needs the eval that the view's policy forbids.
+    await until(() => page.frames()[1]!.evaluate('innerHeight >= document.body.offsetHeight'));
     const table = (await view.getByRole('table').boundingBox())!;
     const frame = page.locator('iframe');
     expect((await frame.boundingBox())!.height).toBeGreaterThan(table.y + table.height);
