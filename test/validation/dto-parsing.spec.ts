@@ -246,7 +246,7 @@ describe('a long array', () => {
       @Type(() => Item) items: Item[];
     }
     return withDto(Dto, async ({ refuse }) => {
-      const violations = await refuse({ items: Array(50_000).fill({ id: 1 }) });
+      const violations = await refuse({ items: Array(49_000).fill({ id: 1 }) });
       expect(violations.at(-1)).toContain('has more violations than');
       expect([violations.length, calls, mostOpen]).toEqual([51, 51, 1]);
     });
