@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildSync } from 'esbuild';
 import { root } from './project.js';
+import { runTool } from './run.js';
 
 /**
  * Joins the ESM build of core and protocol into core's entry, the only file of theirs that anyone
@@ -10,18 +10,9 @@ import { root } from './project.js';
  */
 export function bundleCore() {
   const entry = join(root, 'dist/esm/core/index.js');
-  buildSync({
-    entryPoints: [entry],
-    outfile: entry,
-    allowOverwrite: true,
-    bundle: true,
-    packages: 'external',
-    platform: 'node',
-    format: 'esm',
-    // Nest's log and errors show the names of classes.
-    keepNames: true,
-    logLevel: 'warning',
-  });
+  // Not esbuild, which renames classes, whose names Nest's log and errors show.
+  const options = ['--input', entry, '--file', entry, '--format', 'es', '--silent'];
+  runTool('rollup/dist/bin/rollup', options);
   for (const folder of ['dist/esm/core', 'dist/esm/protocol']) {
     for (const name of readdirSync(join(root, folder), { recursive: true })) {
       const file = join(root, folder, name);
