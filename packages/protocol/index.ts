@@ -1,5 +1,5 @@
 // All that `core` may use. What users may use is listed in core's own entry point.
-export { isThenable, type Awaitable } from './awaitable.js';
+export { andThen, isThenable, type Awaitable } from './awaitable.js';
 export type { McpClient, McpClientFeature, McpClientInfo } from './context/client.js';
 export * from './context/elicitor.js';
 export * from './context/context.js';

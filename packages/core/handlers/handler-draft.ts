@@ -142,9 +142,7 @@ export class HandlerDraft implements McpCustomizableHandler {
     const subject = `an interceptor of the ${stratum} stratum`;
     checkFunction(subject, interceptor);
     this.authors.push({ stratum, author: this.author });
-    this.interceptors[stratum].push(async (call, next) =>
-      checkResult(subject, await interceptor(call, next)),
-    );
+    this.interceptors[stratum].push((call, next) => checkResult(subject, interceptor(call, next)));
   }
 
   guard(guard: McpGuard): void {

@@ -143,8 +143,8 @@ export class McpServer implements OnModuleInit, OnApplicationShutdown {
         capabilities: contributions.capabilities,
         interceptors: components.of(REQUEST_INTERCEPTOR).map(
           ({ instance, component }) =>
-            async (request, next) =>
-              checkResult(component.type.name, await instance.intercept(request, next)),
+            (request, next) =>
+              checkResult(component.type.name, instance.intercept(request, next)),
         ),
         gated: gates.length > 0,
       },

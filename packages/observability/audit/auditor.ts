@@ -22,6 +22,12 @@ const CALLS = new Set(['tools/call', 'prompts/get', 'resources/read']);
 
 type Next = () => Promise<McpResult>;
 
+interface Ending {
+  readonly outcome: McpOutcome;
+  readonly error: unknown;
+  readonly started: number;
+}
+
 /** Records each call in its handler's chain, and on the request those that never reach a handler. */
 @McpCustomizer(OUTERMOST)
 @McpRequestInterceptor(OUTERMOST)
@@ -50,33 +56,30 @@ export class Auditor implements McpCustomizer, McpRequestInterceptor, OnModuleIn
       : next();
   }
 
-  private async watch(
-    request: McpRequest,
-    call: McpCall | undefined,
-    next: Next,
-  ): Promise<McpResult> {
+  private watch(request: McpRequest, call: McpCall | undefined, next: Next): Promise<McpResult> {
     const started = performance.now();
     const record = (outcome: McpOutcome, error?: unknown): void => {
       if (!call && this.recorded.delete(request)) return;
       if (call) this.recorded.add(request);
-      const durationMs = Math.round((performance.now() - started) * 10) / 10;
-      const errorId = error instanceof McpMaskedError ? error.errorId : undefined;
-      void this.write({ ...this.describe(request, call), outcome, durationMs, errorId });
+      void this.write(this.describe(request, call, { outcome, error, started }));
     };
-    try {
-      const result = await next();
-      record(outcomeOfResult(result));
-      return result;
-    } catch (error) {
-      record(outcomeOfError(error), error);
-      throw error;
-    }
+    return next().then(
+      (result) => {
+        record(outcomeOfResult(result));
+        return result;
+      },
+      (error: unknown) => {
+        record(outcomeOfError(error), error);
+        throw error;
+      },
+    );
   }
 
   private describe(
     request: McpRequest,
     call: McpCall | undefined,
-  ): Omit<McpAuditEvent, 'outcome' | 'durationMs'> {
+    { outcome, error, started }: Ending,
+  ): McpAuditEvent {
     const { client, method, transport } = request;
     const key = this.settings.audit && this.settings.audit.argumentsHashKey;
     return {
@@ -89,6 +92,9 @@ export class Auditor implements McpCustomizer, McpRequestInterceptor, OnModuleIn
       client: { name: loggable(client.name), version: loggable(client.version) },
       revision: client.revision,
       transport,
+      outcome,
+      durationMs: Math.round((performance.now() - started) * 10) / 10,
+      errorId: error instanceof McpMaskedError ? error.errorId : undefined,
       argumentsHash:
         key && call
           ? createHmac('sha256', key).update(canonicalJson(call.rawArguments)).digest('hex')

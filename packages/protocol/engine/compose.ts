@@ -1,4 +1,4 @@
-import type { Awaitable } from '../awaitable.js';
+import { promiseOf, type Awaitable } from '../awaitable.js';
 
 export type Step<Input, Output> = (input: Input) => Promise<Output>;
 export type Wrapper<Input, Output> = (
@@ -12,13 +12,14 @@ export function compose<Input, Output>(
   innermost: Step<Input, Output>,
 ): Step<Input, Output> {
   return wrappers.reduceRight<Step<Input, Output>>(
-    (inner, wrapper) => async (input) => {
+    (inner, wrapper) => (input) => {
       let called = false;
-      return wrapper(input, async () => {
-        if (called) throw new Error('An interceptor called next() twice');
+      const next = (): Promise<Output> => {
+        if (called) return Promise.reject(new Error('An interceptor called next() twice'));
         called = true;
-        return inner(input);
-      });
+        return promiseOf(() => inner(input));
+      };
+      return promiseOf(() => wrapper(input, next));
     },
     innermost,
   );

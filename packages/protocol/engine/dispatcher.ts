@@ -1,3 +1,4 @@
+import { promiseOf } from '../awaitable.js';
 import { McpErrorCode } from '../errors/error-codes.js';
 import { McpProtocolError, quote } from '../errors/errors.js';
 import { Catalogue } from '../handlers/catalogue.js';
@@ -67,13 +68,10 @@ export class Dispatcher {
     // Each sees of an inner one's error what the client will.
     const interceptors = definition.interceptors.map(
       (intercept): Wrapper<IncomingRequest, McpResult> =>
-        async (incoming, next) => {
-          try {
-            return await intercept(incoming, next);
-          } catch (error) {
+        (incoming, next) =>
+          promiseOf(() => intercept(incoming, next)).catch((error: unknown) => {
             throw services.errors.classify(error, 'A request interceptor');
-          }
-        },
+          }),
     );
     this.chain = compose<IncomingRequest, McpResult>(interceptors, (incoming) =>
       this.runMethod(incoming),
