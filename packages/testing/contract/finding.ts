@@ -1,0 +1,53 @@
+import { printable, quote } from './json.js';
+
+/** From least to most grave. `wording` is safe, and changes nothing of what is valid. */
+export const VERDICTS = ['wording', 'safe', 'breaking'] as const;
+
+/** How a change bears on clients. */
+export type Verdict = (typeof VERDICTS)[number];
+
+/** One change within a handler. */
+export interface Finding {
+  verdict: Verdict;
+  /** Relative to what was compared, such as `.lines[].quantity`. */
+  path: string;
+  message: string;
+  /** Stands for the changes of a recursive type, which are told where the type first appears. */
+  echo?: boolean;
+}
+
+/** A change of the very thing that is compared. */
+export function finding(verdict: Verdict, message: string): Finding {
+  return { verdict, path: '', message };
+}
+
+/** The findings of a part, as seen from its whole. */
+export function under(step: string, findings: readonly Finding[]): Finding[] {
+  return findings.map((found) => ({ ...found, path: step + found.path }));
+}
+
+/** The step of a path that leads to a named member. */
+export function member(name: string): string {
+  return /^[\p{L}\p{N}_$-]+$/u.test(name) ? `.${name}` : `[${printable(JSON.stringify(name))}]`;
+}
+
+/** The gravest verdict among findings, as its place in `VERDICTS`. */
+export function gravity(findings: readonly Finding[]): number {
+  return findings.reduce((worst, { verdict }) => Math.max(worst, VERDICTS.indexOf(verdict)), 0);
+}
+
+/** "was added", "was removed" or "changed", for a value that differs. */
+export function happened(before: unknown, after: unknown): string {
+  if (before === undefined) return 'was added';
+  return after === undefined ? 'was removed' : 'changed';
+}
+
+/** A sentence that gives both values. */
+export function went(subject: string, before: unknown, after: unknown): string {
+  return `${subject} went from ${quote(before)} to ${quote(after)}.`;
+}
+
+/** A change whose effect is not known, and which therefore counts as breaking. */
+export function unjudged(what: string): Finding {
+  return finding('breaking', `${what}, and the effect on clients cannot be judged.`);
+}

@@ -1,0 +1,65 @@
+import { happened, unjudged, went, type Finding } from '../finding.js';
+import { isObject, listOf, own, quote, sameJson, union } from '../json.js';
+import type { Comparison } from './comparison.js';
+import { HOLDS_NAMED_SCHEMAS, HOLDS_SCHEMAS, isSchema } from './keywords.js';
+import { rulesOf, type Rule } from './rules.js';
+import type { Variant } from './variant.js';
+
+/** The rules that came, went or changed. No pattern is ever run, so none can take long. */
+export function compareRules(was: Variant, now: Variant, comparison: Comparison): Finding[] {
+  const [olds, news] = [rulesOf(was, comparison.before), rulesOf(now, comparison.after)];
+  comparison.budget.spend(olds.length * news.length);
+  const gone = olds.filter((old) => !news.some((rule) => isSameRule(old, rule, comparison)));
+  const come = news.filter((rule) => !olds.some((old) => isSameRule(old, rule, comparison)));
+  return union([...gone, ...come].map(({ name }) => name)).flatMap((name) => {
+    const named = (rule: Rule): boolean => rule.name === name;
+    return judge(name, gone.filter(named), come.filter(named), comparison);
+  });
+}
+
+function judge(name: string, gone: Rule[], come: Rule[], comparison: Comparison): Finding {
+  const [before, after] = [gone, come].map(([rule]) => own(rule?.keywords, name));
+  const subject = `The keyword ${quote(name)}`;
+  const event = `${subject} ${happened(before, after)}`;
+  if (![...gone, ...come].every(({ restricts }) => restricts)) return unjudged(event);
+
+  const isShort = ![before, after].some((value) => typeof value === 'object');
+  const message = isShort ? went(subject, before, after) : `${event}.`;
+  const isStep = name === 'multipleOf' && gone.length === 1 && come.length === 1;
+  if (gone.length === 0 || (isStep && divides(before, after))) return comparison.narrowed(message);
+  if (come.length === 0 || (isStep && divides(after, before))) return comparison.widened(message);
+  return unjudged(message.slice(0, -1));
+}
+
+/** With room for the error of binary fractions, by which 0.3 / 0.1 is not 3. */
+function divides(step: unknown, value: unknown): boolean {
+  const ratio = Number(value) / Number(step);
+  return ratio >= 1 && Math.abs(ratio - Math.round(ratio)) < 1e-9;
+}
+
+function isSameRule(before: Rule, after: Rule, comparison: Comparison): boolean {
+  if (before.name !== after.name) return false;
+  const isSameSchema = (a: unknown, b: unknown): boolean =>
+    isSchema(a) && isSchema(b) ? comparison.areEquivalent(a, b) : isSameSet(a, b, sameJson);
+
+  return Object.keys(before.keywords).every((keyword) => {
+    const [a, b] = [own(before.keywords, keyword), own(after.keywords, keyword)];
+    if (keyword === 'oneOf') return isSameSet(a, b, isSameSchema);
+    if (HOLDS_SCHEMAS.has(keyword)) return isSameSchema(a, b);
+    const isByName = HOLDS_NAMED_SCHEMAS.has(keyword) || keyword === 'dependentRequired';
+    if (!isByName || !isObject(a) || !isObject(b)) return sameJson(a, b);
+    const names = union(Object.keys(a), Object.keys(b));
+    return names.every((name) => isSameSchema(own(a, name), own(b, name)));
+  });
+}
+
+/** Whether two lists have the same members, as often and in any order. */
+function isSameSet(a: unknown, b: unknown, same: (a: unknown, b: unknown) => boolean): boolean {
+  if (!Array.isArray(a) || !Array.isArray(b)) return sameJson(a, b);
+  const left = [...listOf(b)];
+  const isMatched = listOf(a).every((member) => {
+    const index = left.findIndex((other) => same(member, other));
+    return index !== -1 && left.splice(index, 1).length === 1;
+  });
+  return isMatched && left.length === 0;
+}

@@ -1,0 +1,109 @@
+import { canonicalJson } from '../../../core/index.js';
+import { isObject, listOf, type JsonObject } from '../json.js';
+import { isWithinBounds } from './bounds.js';
+import type { Budget } from './budget.js';
+import type { SchemaDocument } from './document.js';
+import { JSON_TYPES, WORDING, type JsonType } from './keywords.js';
+import { Variant, type Schemas } from './variant.js';
+
+type Conjunction = readonly JsonObject[];
+
+const FINITE: Partial<Record<JsonType, unknown[]>> = { boolean: [false, true], null: [null] };
+
+/** Reads the schemas of one document as a flat union, whichever way they were written. */
+export class VariantReader {
+  private readonly ids = new Map<unknown, number>();
+  private readonly known = new Map<string, Variant[]>();
+
+  constructor(
+    readonly document: SchemaDocument,
+    readonly budget: Budget,
+  ) {}
+
+  /** The same text for the same schemas. A bare reference counts as what it leads to. */
+  keyOf(schemas: Schemas): string {
+    const ids = schemas.map((schema) => {
+      const isBare = isObject(schema) && Object.keys(schema).length === 1;
+      const node = (isBare ? this.document.targetOf(schema) : undefined) ?? schema;
+      if (!this.ids.has(node)) this.ids.set(node, this.ids.size);
+      return this.ids.get(node);
+    });
+    return [...new Set(ids)].join();
+  }
+
+  variantsOf(schemas: Schemas): Variant[] {
+    const key = this.keyOf(schemas);
+    let variants = this.known.get(key);
+    if (variants === undefined) {
+      variants = this.allOf(schemas).flatMap((nodes) => this.split([...new Set(nodes)]));
+      this.known.set(key, variants);
+    }
+    return variants;
+  }
+
+  private allOf(schemas: Schemas): Conjunction[] {
+    return schemas.map((schema) => this.expand(schema)).reduce(this.cross, [[]]);
+  }
+
+  /** A `oneOf` is read as `anyOf`. That its members must not both match is a rule apart. */
+  private expand(schema: unknown): Conjunction[] {
+    if (!isObject(schema)) return schema === false ? [] : [[]];
+    if (takesAnything(schema.not)) return [];
+    return this.budget.descend(() => {
+      const unions = [schema.anyOf, schema.oneOf]
+        .filter((members) => members !== undefined)
+        .map((members) => listOf(members).flatMap((member) => this.expand(member)));
+      const parts = this.allOf([this.document.targetOf(schema) ?? true, ...listOf(schema.allOf)]);
+      return [parts, ...unions].reduce(this.cross, [[schema]]);
+    });
+  }
+
+  private readonly cross = (lefts: Conjunction[], rights: Conjunction[]): Conjunction[] =>
+    lefts.flatMap((left) =>
+      rights.map((right) => {
+        this.budget.spend(1 + (left.length + right.length) / 8);
+        return [...left, ...right];
+      }),
+    );
+
+  private split(nodes: Conjunction): Variant[] {
+    const listed = listedValues(nodes);
+    this.budget.spend(nodes.length * (1 + (listed?.size ?? 0)));
+    const types = JSON_TYPES.filter((type) => nodes.every((node) => allowsType(node, type)));
+    return types.flatMap((type) => {
+      const whole = new Variant(type, nodes);
+      const values = listed ? [...listed.values()].filter((v) => typeOf(v) === type) : FINITE[type];
+      if (values === undefined) return [whole];
+      if (type === 'object' || type === 'array') return values.length > 0 ? [whole] : [];
+      return values
+        .filter((value) => isWithinBounds(whole, value))
+        .map((value) => new Variant(type, nodes, canonicalJson(value)));
+    });
+  }
+}
+
+/** The values that every `enum` and `const` of the nodes allows, by their JSON. */
+export function listedValues(nodes: Conjunction): Map<string, unknown> | undefined {
+  const [first, ...others] = nodes
+    .flatMap((node) => [node.enum, 'const' in node ? [node.const] : undefined])
+    .filter((values) => values !== undefined)
+    .map((values) => new Map(listOf(values).map((value) => [canonicalJson(value), value])));
+  return first && new Map([...first].filter(([key]) => others.every((other) => other.has(key))));
+}
+
+/** Whether a schema plainly has no constraint. */
+export function takesAnything(schema: unknown): boolean {
+  if (!isObject(schema)) return schema === true;
+  return Object.keys(schema).every((keyword) => WORDING.includes(keyword));
+}
+
+/** The JSON type of a value. */
+export function typeOf(value: unknown): string {
+  if (value === null) return 'null';
+  return Array.isArray(value) ? 'array' : typeof value;
+}
+
+function allowsType(node: JsonObject, type: JsonType): boolean {
+  if (node.type === undefined) return true;
+  return [node.type].flat().some((name) => (name === 'integer' ? 'number' : name) === type);
+}
