@@ -1,50 +1,161 @@
-// All that `core` may use. What users may use is listed in core's own entry point.
+// All that `core` uses. What users may use is listed in core's own entry point.
 export { andThen, isThenable, type Awaitable } from './awaitable.js';
 export type { McpClient, McpClientFeature, McpClientInfo } from './context/client.js';
-export * from './context/elicitor.js';
-export * from './context/context.js';
-export * from './context/handler-context.js';
-export * from './context/principal.js';
+export {
+  McpContext,
+  McpPromptContext,
+  McpResourceContext,
+  McpToolContext,
+} from './context/context.js';
+export { McpElicitor } from './context/elicitor.js';
+export { HandlerContext } from './context/handler-context.js';
+export { identityOf, principalFromUser, type McpPrincipal } from './context/principal.js';
 export { originalOf } from './context/request-view.js';
-export type { ServerDefinition } from './engine/dispatcher.js';
-export * from './engine/detached-call.js';
-export * from './engine/engine.js';
-export * from './engine/exchange.js';
-export * from './engine/incoming-request.js';
+export {
+  answerDetached,
+  detach,
+  type McpDetachedCall,
+  type McpRunOptions,
+  type McpRunOutcome,
+} from './engine/detached-call.js';
+export { Engine } from './engine/engine.js';
+export {
+  headerOf,
+  type Exchange,
+  type McpPlatformRequest,
+  type McpTransport,
+} from './engine/exchange.js';
+export { IncomingRequest, type McpRequest, type McpResult } from './engine/incoming-request.js';
 export type { Services } from './engine/services.js';
-export * from './engine/stand-ins.js';
-export * from './errors/error-codes.js';
-export * from './errors/error-policy.js';
-export * from './errors/errors.js';
-export * from './guards/guard.js';
-export * from './handlers/check-declaration.js';
-export * from './handlers/descriptors.js';
-export * from './handlers/handler.js';
-export * from './handlers/pipeline.js';
-export * from './limits.js';
+export { silentExchange } from './engine/stand-ins.js';
+export { McpErrorCode } from './errors/error-codes.js';
+export { ErrorPolicy } from './errors/error-policy.js';
+export {
+  invalidRequest,
+  McpCancelledError,
+  McpForbiddenError,
+  McpMaskedError,
+  McpProtocolError,
+  McpToolError,
+  McpUnavailableError,
+  McpValidationError,
+  NotFoundError,
+  Refusal,
+} from './errors/errors.js';
+export {
+  allow,
+  deny,
+  nameOfGuard,
+  type DenialDetails,
+  type GuardDecision,
+  type GuardDenial,
+  type McpGuard,
+} from './guards/guard.js';
+export { checkDeclaration } from './handlers/check-declaration.js';
+export { buildDescriptor } from './handlers/descriptors.js';
+export {
+  STRATA,
+  type Call,
+  type Completer,
+  type Handler,
+  type HandlerKind,
+  type McpCall,
+  type McpCallInterceptor,
+  type McpDescriptor,
+  type McpHandlerInfo,
+  type Stratum,
+} from './handlers/handler.js';
+export type {
+  AnyHandlerOptions,
+  McpPromptOptions,
+  McpResourceOptions,
+  McpResourceTemplateOptions,
+  McpToolOptions,
+} from './handlers/options.js';
+export { buildHandler } from './handlers/pipeline.js';
+export { DEFAULT_LIMITS, describeLimit, type McpLimits } from './limits.js';
 export type { JsonText } from './messages/json-parts.js';
 export type { RequestId } from './messages/json-rpc.js';
-export * from './messages/json.js';
-export * from './messages/parse-json.js';
+export { deepFreeze, isJsonObject, toJsonValue } from './messages/json.js';
+export { nestedTooDeep, parseJson } from './messages/parse-json.js';
 export type { CapabilityContribution } from './methods/capabilities.js';
 export { completeFrom } from './methods/completion-method.js';
 export type { McpRevisionRange, Method } from './methods/method-table.js';
-export * from './model/index.js';
+export {
+  audio,
+  embeddedResource,
+  image,
+  resourceLink,
+  text,
+  type Annotations,
+  type AudioContent,
+  type CacheScope,
+  type CallToolResult,
+  type ClientCapabilities,
+  type ContentBlock,
+  type EmbeddedResource,
+  type GetPromptResult,
+  type Icon,
+  type ImageContent,
+  type LogLevel,
+  type Meta,
+  type Prompt,
+  type PromptMessage,
+  type ReadResourceResult,
+  type Resource,
+  type ResourceContents,
+  type ResourceLink,
+  type ResourceTemplate,
+  type ServerCapabilities,
+  type TextContent,
+  type Tool,
+  type ToolAnnotations,
+} from './model/index.js';
 export type { McpProgress } from './notices/reporter.js';
-export * from './questions/form-schemas.js';
-export type * from './questions/question-types.js';
-export { McpInputRequired, type McpReplay } from './questions/round.js';
+export { checkDuration, checkOptionNames } from './option-checks.js';
+export { FormSchemas } from './questions/form-schemas.js';
+export type {
+  McpForm,
+  McpFormAnswer,
+  McpInputRequest,
+  McpQuestionOptions,
+  McpRoot,
+  McpSample,
+  McpSampleRequest,
+  McpUrlAnswer,
+  McpUrlQuestion,
+  SamplingContent,
+  SamplingMessage,
+} from './questions/question-types.js';
+export type { McpReplay } from './questions/replay.js';
+export { McpInputRequired } from './questions/round.js';
 export { declaresOutput } from './results/tool-result.js';
-export * from './results/value-form.js';
+export { formOf, TypedBytes, type ValueForm } from './results/value-form.js';
 export { HEADER_KEYWORD } from './revisions/param-headers.js';
 export type { McpRevision } from './revisions/revisions.js';
-export * from './schemas/index.js';
+export {
+  enumValuesOf,
+  misspelledNames,
+  propertiesOf,
+  redact,
+  SchemaResolver,
+  UnknownClassError,
+  type DeclaredType,
+  type JsonSchema,
+  type McpSchema,
+  type McpSchemaDeclaration,
+  type McpSchemaTools,
+  type NamedArgument,
+  type ParseResult,
+  type SchemaSource,
+  type Violation,
+} from './schemas/index.js';
 export { canonicalJson } from './sealing/digest.js';
-export * from './sealing/sealer.js';
-export * from './sharing/bus.js';
-export * from './sharing/memory-bus.js';
-export * from './sharing/memory-store.js';
-export * from './sharing/relay.js';
-export * from './sharing/store.js';
-export type * from './subscriptions/topic.js';
+export { Sealer } from './sealing/sealer.js';
+export { McpBus } from './sharing/bus.js';
+export { MemoryBus } from './sharing/memory-bus.js';
+export { MemoryStore } from './sharing/memory-store.js';
+export { Relay, type RelayMessages } from './sharing/relay.js';
+export { McpStore } from './sharing/store.js';
+export type { McpSubscription, McpTopic } from './subscriptions/topic.js';
 export { normalizeUri, UriTemplate } from './uri-templates/index.js';

@@ -25,7 +25,8 @@ import {
   urlQuestion,
   type Question,
 } from '../questions/questions.js';
-import { McpInputRequired, Round, type McpReplay } from '../questions/round.js';
+import type { McpReplay } from '../questions/replay.js';
+import { McpInputRequired, Round } from '../questions/round.js';
 import type { McpSchema } from '../schemas/index.js';
 import { FEATURES, type McpClient } from './client.js';
 import { currentContext, McpContext } from './context.js';

@@ -1,6 +1,7 @@
 import { McpErrorCode } from '../errors/error-codes.js';
 import { McpProtocolError } from '../errors/errors.js';
 import { isJsonObject } from '../messages/json.js';
+import { digestOf } from '../sealing/digest.js';
 
 /** Who is calling. Issuer, tenant and id together are the identity. */
 export interface McpPrincipal {
@@ -45,6 +46,11 @@ export function identityOf(principal: McpPrincipal | undefined): string {
     );
   }
   return JSON.stringify([principal.issuer ?? null, principal.tenant ?? null, principal.id]);
+}
+
+/** The identity in a form that may be stored, or sealed for a client. */
+export function identityDigest(principal: McpPrincipal | undefined): string {
+  return digestOf(identityOf(principal));
 }
 
 function toId(value: unknown): string | undefined {

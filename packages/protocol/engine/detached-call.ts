@@ -3,10 +3,10 @@ import type { McpClientInfo } from '../context/client.js';
 import type { HandlerContext } from '../context/handler-context.js';
 import type { McpPrincipal } from '../context/principal.js';
 import type { HandlerKind, McpCall } from '../handlers/handler.js';
-import { isJsonObject, toJsonValue, type JsonObject } from '../messages/json.js';
+import { toJsonValue, type JsonObject } from '../messages/json.js';
 import type { McpProgress } from '../notices/reporter.js';
 import type { McpInputRequest } from '../questions/question-types.js';
-import { withAnswers, type McpReplay } from '../questions/round.js';
+import { answersIn, withAnswers, type McpReplay } from '../questions/replay.js';
 import type { McpResult } from './incoming-request.js';
 
 /**
@@ -76,8 +76,5 @@ export function answerDetached(
   call: McpDetachedCall,
   answers: Readonly<JsonObject>,
 ): McpDetachedCall {
-  const usable = Object.entries(answers).filter((entry): entry is [string, JsonObject] =>
-    isJsonObject(entry[1]),
-  );
-  return { ...call, replay: withAnswers(call.replay, new Map(usable)) };
+  return { ...call, replay: withAnswers(call.replay, answersIn(answers)) };
 }

@@ -1,7 +1,5 @@
-import { Client } from '../context/client.js';
 import { invalidRequest, McpCancelledError, McpUnavailableError, quote } from '../errors/errors.js';
 import type { Catalogue } from '../handlers/catalogue.js';
-import { describeLimit } from '../limits.js';
 import {
   readId,
   readMessage,
@@ -14,34 +12,31 @@ import {
 import type { JsonText } from '../messages/json-parts.js';
 import { isJsonObject } from '../messages/json.js';
 import { nestedTooDeep } from '../messages/parse-json.js';
-import { SealedCourier } from '../questions/sealed-courier.js';
 import { StreamCourier } from '../questions/stream-courier.js';
 import { encodeFailure } from '../revisions/error-encoder.js';
-import { legacyClient, resumeSession } from '../revisions/legacy-session.js';
-import { claimsModernEra, hasEnvelope, openEnvelope } from '../revisions/modern-envelope.js';
-import { RecentSessions } from '../revisions/recent-sessions.js';
+import { claimsModernEra } from '../revisions/modern-envelope.js';
 import { ResultEncoder } from '../revisions/result-encoder.js';
-import { OLDEST_REVISION } from '../revisions/revisions.js';
 import { exceedsDepth } from '../schemas/index.js';
+import { readBatch } from './batch.js';
 import { DetachedRunner } from './detached-runner.js';
 import { Dispatcher, type ServerDefinition } from './dispatcher.js';
 import type { Exchange } from './exchange.js';
 import { InFlight } from './in-flight.js';
-import { IncomingRequest, type Peer } from './incoming-request.js';
+import { IncomingRequest } from './incoming-request.js';
+import { Peers } from './peers.js';
 import type { Services } from './services.js';
 
 /** Stands in for the request where something that is no request still passes a handler's guards. */
 const NO_REQUEST: RequestMessage = { type: 'request', id: '', method: '', params: {} };
 
-/** The edge of the server: picks a message's era, and writes the reply in that era's shape. */
+/** The edge of the server: takes each message from a transport to its method, and gives back the reply. */
 export class Engine {
   readonly detached: DetachedRunner;
   private readonly dispatcher: Dispatcher;
   private readonly results: ResultEncoder;
   private readonly inFlight: InFlight;
-  private readonly recentSessions = new RecentSessions();
-  private readonly sealedCourier = new SealedCourier();
   private readonly streamCourier: StreamCourier;
+  private readonly peers: Peers;
 
   constructor(
     definition: ServerDefinition,
@@ -52,6 +47,7 @@ export class Engine {
     this.inFlight = new InFlight(services.relay);
     this.detached = new DetachedRunner(this.catalogue, services, this.inFlight);
     this.streamCourier = new StreamCourier(this.catalogue, services);
+    this.peers = new Peers(this.dispatcher, this.streamCourier, services);
   }
 
   get catalogue(): Catalogue {
@@ -73,7 +69,7 @@ export class Engine {
   /** Holds a 2025 session's own stream until either side ends it. False if there is no such session. */
   async holdSessionStream(exchange: Exchange): Promise<boolean> {
     if (claimsModernEra(NO_REQUEST, exchange) || !exchange.canStream) return false;
-    const peer = this.legacyPeer(exchange);
+    const peer = this.peers.legacy(exchange);
     if (peer.sessionId === undefined) return false;
     const incoming = new IncomingRequest(NO_REQUEST, peer, exchange, this.services, false);
     await this.dispatcher.legacySubscriptions.hold(incoming, peer.sessionId);
@@ -82,7 +78,7 @@ export class Engine {
 
   /** The reply to what failed outside any request's method. Over HTTP, its status is an error too. */
   refuse(error: unknown, exchange: Exchange, id?: RequestId): string {
-    const reply = this.failure(error, exchange, id, false);
+    const reply = encodeFailure(id, error, exchange, false, this.services.errors);
     if (exchange.status === 200) exchange.status = error instanceof McpUnavailableError ? 503 : 500;
     return reply;
   }
@@ -95,23 +91,7 @@ export class Engine {
   }
 
   private async receiveBatch(batch: unknown[], exchange: Exchange): Promise<JsonText | undefined> {
-    const { limits } = this.services;
-    if (batch.length === 0) throw invalidRequest('Invalid request: the batch is empty');
-    if (batch.length > limits.batchSize) {
-      throw invalidRequest(
-        `The batch has more messages than ${describeLimit(limits, 'batchSize')}`,
-      );
-    }
-    const messages = batch.map(readMessage);
-    if (
-      messages.some((message) => claimsModernEra(message, exchange)) ||
-      this.legacyPeer(exchange).client.revision !== OLDEST_REVISION
-    ) {
-      throw invalidRequest(`Invalid request: only revision ${OLDEST_REVISION} has batches`);
-    }
-    if (messages.some(isInitialize)) {
-      throw invalidRequest('Invalid request: "initialize" cannot be part of a batch');
-    }
+    const messages = readBatch(batch, exchange, this.peers, this.services.limits);
     const replies = await Promise.all(
       messages.map((message) => this.receiveMessage(message, exchange, true)),
     );
@@ -147,7 +127,7 @@ export class Engine {
     const modern = claimsModernEra(message, exchange);
     let incoming: IncomingRequest | undefined;
     try {
-      const peer = this.peerOf(message, exchange, modern);
+      const peer = this.peers.ofRequest(message, exchange, modern);
       incoming = new IncomingRequest(message, peer, exchange, this.services, batched);
       this.inFlight.add(incoming);
       // In 2025 a lost connection is no cancellation: that takes a notification.
@@ -159,7 +139,7 @@ export class Engine {
       return this.results.encode(result, incoming);
     } catch (error) {
       if (error instanceof McpCancelledError) return undefined;
-      return this.failure(error, exchange, message.id, modern);
+      return encodeFailure(message.id, error, exchange, modern, this.services.errors);
     } finally {
       const flushed = incoming?.reporter.close();
       if (flushed) await flushed;
@@ -172,7 +152,7 @@ export class Engine {
     exchange: Exchange,
     batched: boolean,
   ): Promise<void> {
-    const peer = claimsModernEra(message, exchange) ? undefined : this.legacyPeer(exchange);
+    const peer = claimsModernEra(message, exchange) ? undefined : this.peers.legacy(exchange);
     if (message.type === 'response') {
       if (!peer)
         throw invalidRequest('Invalid request: in this revision a client sends no responses');
@@ -182,44 +162,4 @@ export class Engine {
       await this.inFlight.cancel(exchange, peer?.sessionId, message.params.requestId);
     }
   }
-
-  private peerOf(message: RequestMessage, exchange: Exchange, modern: boolean): Peer {
-    if (modern) {
-      const info = openEnvelope(message, exchange, this.dispatcher.nameParamOf(message.method));
-      return { client: new Client(info), courier: this.sealedCourier };
-    }
-    if (!isInitialize(message)) return this.legacyPeer(exchange);
-    // A handshake starts afresh, whatever stale session or version the client still sends.
-    const client = new Client({ revision: OLDEST_REVISION, capabilities: {} });
-    return { client, courier: this.streamCourier };
-  }
-
-  private legacyPeer(exchange: Exchange): Peer {
-    const session = resumeSession(exchange, this.services, this.recentSessions);
-    const client = new Client(legacyClient(exchange, session), exchange);
-    return { client, sessionId: session?.id, courier: this.streamCourier };
-  }
-
-  private failure(
-    error: unknown,
-    exchange: Exchange,
-    id: RequestId | undefined,
-    modern: boolean,
-  ): string {
-    const { errors } = this.services;
-    try {
-      return encodeFailure(id, errors.classify(error, 'An MCP request'), exchange, modern);
-    } catch (unwritable) {
-      return encodeFailure(
-        id,
-        errors.mask(unwritable, "Writing an error's data"),
-        exchange,
-        modern,
-      );
-    }
-  }
-}
-
-function isInitialize(message: Message): boolean {
-  return message.type === 'request' && message.method === 'initialize' && !hasEnvelope(message);
 }

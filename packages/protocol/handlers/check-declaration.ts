@@ -1,7 +1,8 @@
-import type { JsonSchema } from '../schemas/index.js';
+import { checkDuration, checkOptionNames } from '../option-checks.js';
+import { requiredOf, type JsonSchema } from '../schemas/index.js';
 import { UriTemplate } from '../uri-templates/index.js';
-import { requiredOf, type AnyHandlerOptions } from './descriptors.js';
 import type { HandlerKind } from './handler.js';
+import type { AnyHandlerOptions } from './options.js';
 
 const COMMON = ['name', 'title', 'description', 'icons', 'meta'];
 const CONTENT = [...COMMON, 'mimeType', 'content', 'annotations', 'ttlMs', 'cacheScope'];
@@ -25,24 +26,6 @@ export function checkDeclaration(
   if (kind === 'tool') return checkToolName(options.name);
   if (kind !== 'prompt') checkResource(kind, options, input);
   return [];
-}
-
-/** A misspelt option would otherwise be ignored, and some of them protect something. */
-export function checkOptionNames(options: object, known: readonly string[]): void {
-  const unknown = Object.keys(options).find((name) => !known.includes(name));
-  if (unknown !== undefined) {
-    throw new Error(`"${unknown}" is not an option. The options are: ${known.join(', ')}`);
-  }
-}
-
-/** Node runs a timer of more than 2³¹ − 1 ms at once. */
-export function checkDuration(name: string, value: number, least: number = 1): number {
-  if (!Number.isInteger(value) || value < least || value >= 2 ** 31) {
-    throw new Error(
-      `"${name}" must be a whole number of milliseconds, from ${least} to ${2 ** 31 - 1}`,
-    );
-  }
-  return value;
 }
 
 function checkInputRoot(input: JsonSchema): void {

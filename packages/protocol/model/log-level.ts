@@ -12,3 +12,8 @@ export const LOG_LEVELS = Object.freeze([
 
 /** The severity of a log message sent to the client. */
 export type LogLevel = (typeof LOG_LEVELS)[number];
+
+/** Whether a value names a log level. */
+export function isLogLevel(value: unknown): value is LogLevel {
+  return LOG_LEVELS.some((level) => level === value);
+}

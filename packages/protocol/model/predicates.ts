@@ -13,7 +13,7 @@ import type {
   TextResourceContents,
 } from './content.js';
 import type { CallToolResult, GetPromptResult, ReadResourceResult } from './results.js';
-import { arrayOf, type Check, isRecord, isString, oneOf, shape } from './shape.js';
+import { arrayOf, type Check, isPlainRecord, isString, oneOf, shape } from './shape.js';
 
 // These tell a protocol value from the app's own data, so they are stricter than the protocol:
 // a single unknown key, outside `_meta` and `structuredContent`, makes the whole value data.
@@ -34,11 +34,11 @@ const icon = shape<Icon>(
   { mimeType: isString, sizes: arrayOf(isString), theme: oneOf('light', 'dark') },
 );
 
-const contentsExtras = { mimeType: isString, _meta: isRecord };
+const contentsExtras = { mimeType: isString, _meta: isPlainRecord };
 const textContents = shape<TextResourceContents>({ uri: isString, text: isString }, contentsExtras);
 const blobContents = shape<BlobResourceContents>({ uri: isString, blob: isBase64 }, contentsExtras);
 
-const blockExtras = { annotations, _meta: isRecord };
+const blockExtras = { annotations, _meta: isPlainRecord };
 const textBlock = shape<TextContent>({ type: oneOf('text'), text: isString }, blockExtras);
 const mediaBlock = shape<ImageContent | AudioContent>(
   { type: oneOf('image', 'audio'), data: isBase64, mimeType: isString },
@@ -65,15 +65,19 @@ const promptMessage = shape<PromptMessage>({ role, content: isContentBlock }, {}
 const anything: Check = () => true;
 const callToolResult = shape<CallToolResult>(
   { content: arrayOf(isContentBlock) },
-  { structuredContent: anything, isError: (value) => typeof value === 'boolean', _meta: isRecord },
+  {
+    structuredContent: anything,
+    isError: (value) => typeof value === 'boolean',
+    _meta: isPlainRecord,
+  },
 );
 const getPromptResult = shape<GetPromptResult>(
   { messages: arrayOf(promptMessage) },
-  { description: isString, _meta: isRecord },
+  { description: isString, _meta: isPlainRecord },
 );
 const readResourceResult = shape<ReadResourceResult>(
   { contents: arrayOf(isResourceContents) },
-  { _meta: isRecord },
+  { _meta: isPlainRecord },
 );
 
 /** Whether the value is a content block and nothing more. */

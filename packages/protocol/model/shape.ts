@@ -1,3 +1,5 @@
+import { isJsonObject } from '../messages/json.js';
+
 /** A run-time test of one value. */
 export type Check = (value: unknown) => boolean;
 
@@ -7,9 +9,8 @@ type RequiredKey<T> = { [K in keyof T]-?: object extends Pick<T, K> ? never : K 
 export const isString: Check = (value) => typeof value === 'string';
 
 /** Passes objects that JSON writes key by key: no array, and nothing with a `toJSON` method. */
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return false;
-  return !('toJSON' in value && typeof value.toJSON === 'function');
+export function isPlainRecord(value: unknown): value is Record<string, unknown> {
+  return isJsonObject(value) && !('toJSON' in value && typeof value.toJSON === 'function');
 }
 
 /** Passes exactly the given strings. */
@@ -37,7 +38,7 @@ export function shape<T>(
 
   return (value) => {
     // Ordinary data fails here, before its keys are listed.
-    if (!isRecord(value) || !requiredKeys.every((key) => key in value)) return false;
+    if (!isPlainRecord(value) || !requiredKeys.every((key) => key in value)) return false;
 
     let missing = requiredKeys.length;
     for (const key of Object.keys(value)) {

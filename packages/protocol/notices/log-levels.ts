@@ -1,17 +1,13 @@
 import type { IncomingRequest } from '../engine/incoming-request.js';
 import { invalidParams } from '../errors/errors.js';
 import type { Method } from '../methods/method-table.js';
-import { LOG_LEVELS, type LogLevel } from '../model/index.js';
+import { isLogLevel, LOG_LEVELS, type LogLevel } from '../model/index.js';
 import { SESSION_TTL_MS } from '../revisions/legacy-session.js';
 import { metaOf } from '../revisions/modern-envelope.js';
 import { isModern, LEGACY_REVISIONS, META } from '../revisions/revisions.js';
 
 /** For a 2025 client that has not chosen. */
 const DEFAULT_LEVEL: LogLevel = 'info';
-
-export function isLogLevel(value: unknown): value is LogLevel {
-  return LOG_LEVELS.some((level) => level === value);
-}
 
 export const setLevelMethod: Method = {
   name: 'logging/setLevel',

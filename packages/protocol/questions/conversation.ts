@@ -5,7 +5,7 @@ import { invalidParams } from '../errors/errors.js';
 import type { Call } from '../handlers/handler.js';
 import { describeLimit, type McpLimits } from '../limits.js';
 import type { McpInputRequest } from './question-types.js';
-import type { McpReplay } from './round.js';
+import type { McpReplay } from './replay.js';
 
 export type OpenQuestions = ReadonlyMap<string, McpInputRequest>;
 

@@ -1,6 +1,12 @@
-import { propertiesOf, requiredOf } from '../handlers/descriptors.js';
 import { isJsonObject, type JsonObject } from '../messages/json.js';
-import type { DeclaredType, JsonSchema, McpSchema, SchemaResolver } from '../schemas/index.js';
+import {
+  propertiesOf,
+  requiredOf,
+  type DeclaredType,
+  type JsonSchema,
+  type McpSchema,
+  type SchemaResolver,
+} from '../schemas/index.js';
 
 const FORMATS: unknown[] = ['email', 'uri', 'date', 'date-time'];
 const KEYWORDS = new Map<unknown, readonly string[]>([

@@ -15,7 +15,7 @@ import type {
 } from './question-types.js';
 
 /** The answer's value, or what is wrong with it in words that quote none of it. */
-export type Reading<T> = { readonly value: T } | { readonly problem: string };
+type Reading<T> = { readonly value: T } | { readonly problem: string };
 
 export interface Question<T> {
   readonly key: string | undefined;

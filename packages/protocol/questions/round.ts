@@ -1,9 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Awaitable } from '../awaitable.js';
-import { toJsonValue, type JsonObject } from '../messages/json.js';
+import { toJsonValue } from '../messages/json.js';
 import { digestOf } from '../sealing/digest.js';
 import type { McpInputRequest } from './question-types.js';
 import { ELICIT, type Question } from './questions.js';
+import type { McpReplay } from './replay.js';
 
 /** Unwinds a method at a question that has no answer yet. Catching it changes nothing. */
 export class McpInputRequired extends Error {
@@ -12,38 +13,6 @@ export class McpInputRequired extends Error {
   constructor() {
     super('The method stops here until the client has answered, and then runs again from the top');
   }
-}
-
-/**
- * What a call remembers from one run of its method to the next. It is plain JSON, and is sealed for
- * clients and stored with tasks, so its shape is part of their formats.
- */
-export interface McpReplay {
-  /** How often the client has been asked. */
-  readonly rounds: number;
-  /** Every question so far. One with no answer is open. */
-  readonly questions: readonly {
-    readonly key: string;
-    /** Of the question as it was asked, so that an answer counts for no other. */
-    readonly digest?: string;
-    readonly answer?: JsonObject;
-  }[];
-  /** The results of `once`. */
-  readonly once: readonly { readonly key: string; readonly value?: unknown }[];
-}
-
-export const NEW_REPLAY: McpReplay = { rounds: 0, questions: [], once: [] };
-
-/** Adds answers to the questions that are open. Any other key is ignored. */
-export function withAnswers(
-  replay: McpReplay,
-  answers: ReadonlyMap<string, JsonObject>,
-): McpReplay {
-  const questions = replay.questions.map((each) => ({
-    ...each,
-    answer: each.answer ?? answers.get(each.key),
-  }));
-  return { ...replay, questions };
 }
 
 /** One run of a method, from the top, with the answers so far. */

@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { identityOf } from '../context/principal.js';
 import { invalidParams } from '../errors/errors.js';
 import type { Call } from '../handlers/handler.js';
-import { isJsonObject, type JsonObject } from '../messages/json.js';
+import type { JsonObject } from '../messages/json.js';
 import { objectParam } from '../messages/params.js';
 import { digestOf } from '../sealing/digest.js';
 import { checkStateSize, type Courier, type OpenQuestions } from './conversation.js';
-import { NEW_REPLAY, withAnswers, type McpReplay } from './round.js';
+import { answersIn, NEW_REPLAY, withAnswers, type McpReplay } from './replay.js';
 
 /** What `requestState` holds. */
 interface State {
@@ -27,7 +27,7 @@ export class SealedCourier implements Courier {
     const { params } = call.context.incoming;
     const token = params.requestState ?? undefined;
     if (token === undefined && params.inputResponses === undefined) return NEW_REPLAY;
-    const answers = readAnswers(params);
+    const answers = answersIn(objectParam(params, 'inputResponses'));
     if (token !== undefined) return this.reopen(call, token, answers);
     return { ...NEW_REPLAY, questions: [...answers].map(([key, answer]) => ({ key, answer })) };
   }
@@ -74,10 +74,4 @@ export class SealedCourier implements Courier {
 function bindingOf({ context, handler, rawArguments }: Call): string[] {
   const identity = identityOf(context.principal);
   return ['call', identity, handler.kind, handler.key, digestOf(rawArguments)];
-}
-
-function readAnswers(params: JsonObject): Map<string, JsonObject> {
-  // What is not even an object is no answer, so its question is asked again.
-  const entries = Object.entries(objectParam(params, 'inputResponses'));
-  return new Map(entries.filter((entry): entry is [string, JsonObject] => isJsonObject(entry[1])));
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { HandlerContext } from '../context/handler-context.js';
-import { identityOf } from '../context/principal.js';
+import { identityDigest } from '../context/principal.js';
 import type { IncomingRequest } from '../engine/incoming-request.js';
 import type { Services } from '../engine/services.js';
 import { McpErrorCode } from '../errors/error-codes.js';
@@ -11,9 +11,8 @@ import { describeLimit } from '../limits.js';
 import { encodeRequest, type ResponseMessage } from '../messages/json-rpc.js';
 import { isJsonObject, type JsonObject } from '../messages/json.js';
 import { legacyQuestion } from '../revisions/legacy-questions.js';
-import { digestOf } from '../sealing/digest.js';
 import type { Courier, OpenQuestions } from './conversation.js';
-import { NEW_REPLAY, withAnswers, type McpReplay } from './round.js';
+import { NEW_REPLAY, withAnswers, type McpReplay } from './replay.js';
 
 /** What the id of a 2025 question holds: where its call waits, and who may answer. */
 interface Address {
@@ -115,8 +114,7 @@ export class StreamCourier implements Courier {
       const status = denial.details?.unauthenticated ? 401 : 403;
       throw new Refusal(status, McpErrorCode.Forbidden, `Forbidden: ${denial.reason}`);
     }
-    if (denial || digestOf(identityOf(context.principal)) !== address.caller)
-      throw unknownQuestion();
+    if (denial || identityDigest(context.principal) !== address.caller) throw unknownQuestion();
     const { waitId, replicaId } = address;
     const failed = message.error !== undefined;
     await relay.send('answer', { waitId, result: message.result, failed }, replicaId);
@@ -135,7 +133,7 @@ export class StreamCourier implements Courier {
       waitId,
       kind: handler.kind,
       key: handler.key,
-      caller: digestOf(identityOf(context.principal)),
+      caller: identityDigest(context.principal),
       uri: handler.kind === 'resourceTemplate' ? context.uri : undefined,
     };
     return sealer.seal(address, bindingOf(context.incoming), limits.answerMs);

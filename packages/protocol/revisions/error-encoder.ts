@@ -1,6 +1,6 @@
 import type { Exchange } from '../engine/exchange.js';
 import { McpErrorCode } from '../errors/error-codes.js';
-import type { KnownError } from '../errors/error-policy.js';
+import type { ErrorPolicy, KnownError } from '../errors/error-policy.js';
 import { McpForbiddenError, McpProtocolError, Refusal } from '../errors/errors.js';
 import { encodeError, type RequestId } from '../messages/json-rpc.js';
 
@@ -13,6 +13,20 @@ const MODERN_STATUS = new Map<number, number>([
 
 /** Writes an error as a JSON-RPC response, and sets the HTTP status that its era gives it. */
 export function encodeFailure(
+  id: RequestId | undefined,
+  thrown: unknown,
+  exchange: Exchange,
+  modern: boolean,
+  errors: ErrorPolicy,
+): string {
+  try {
+    return encodeKnown(id, errors.classify(thrown, 'An MCP request'), exchange, modern);
+  } catch (unwritable) {
+    return encodeKnown(id, errors.mask(unwritable, "Writing an error's data"), exchange, modern);
+  }
+}
+
+function encodeKnown(
   id: RequestId | undefined,
   error: KnownError,
   exchange: Exchange,

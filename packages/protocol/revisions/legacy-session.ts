@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { McpClientInfo } from '../context/client.js';
-import { identityOf } from '../context/principal.js';
+import { identityDigest } from '../context/principal.js';
 import { headerOf, type Exchange } from '../engine/exchange.js';
 import type { Services } from '../engine/services.js';
 import { invalidParams, invalidRequest, quote } from '../errors/errors.js';
 import { deepFreeze } from '../messages/json.js';
-import { digestOf } from '../sealing/digest.js';
 import type { RecentSessions } from './recent-sessions.js';
 import {
   isLegacyRevision,
@@ -76,5 +75,5 @@ export function legacyClient(
 function ownerOf(exchange: Exchange, services: Services): string | undefined {
   const principal = services.principalOf(exchange.request);
   if (!principal?.id) return undefined;
-  return digestOf(identityOf(principal));
+  return identityDigest(principal);
 }

@@ -7,7 +7,7 @@ import {
   type GetPromptResult,
   type Tool,
 } from '../model/index.js';
-import { wrapOutputSchema, type JsonSchema } from '../schemas/index.js';
+import { withObjectProperties, wrapOutputSchema } from '../schemas/index.js';
 import { OLDEST_REVISION } from './revisions.js';
 
 // Only what an older client would choke on is rewritten. Fields that it does not know, it skips.
@@ -52,16 +52,6 @@ export function legacyPromptResult(result: GetPromptResult, revision: string): G
 /** The 2025 revisions know only objects as structured output. */
 function needsWrapping({ outputSchema }: Tool): boolean {
   return outputSchema !== undefined && outputSchema.type !== 'object';
-}
-
-/** They also refuse `true` and `false` as the schema of a top-level property. */
-function withObjectProperties(schema: JsonSchema): JsonSchema {
-  if (!isJsonObject(schema.properties)) return schema;
-  const properties = Object.entries(schema.properties).map(([name, property]) => {
-    if (typeof property !== 'boolean') return [name, property] as const;
-    return [name, property ? {} : { not: {} }] as const;
-  });
-  return { ...schema, properties: Object.fromEntries(properties) };
 }
 
 function legacyBlock(block: ContentBlock, revision: string): ContentBlock {

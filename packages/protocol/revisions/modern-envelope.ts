@@ -4,7 +4,7 @@ import { McpErrorCode } from '../errors/error-codes.js';
 import { quote, Refusal } from '../errors/errors.js';
 import type { Message, RequestMessage } from '../messages/json-rpc.js';
 import { isJsonObject, type JsonObject } from '../messages/json.js';
-import { LOG_LEVELS } from '../model/index.js';
+import { isLogLevel, LOG_LEVELS } from '../model/index.js';
 import { readClientInfo } from './client-info.js';
 import { isModern, META, MODERN_REVISION, VERSION_HEADER } from './revisions.js';
 import { headerMismatch, compareRoutingHeaders } from './routing-headers.js';
@@ -13,8 +13,13 @@ export function metaOf(params: JsonObject): JsonObject {
   return isJsonObject(params._meta) ? params._meta : {};
 }
 
-export function hasEnvelope(message: Message): boolean {
+function hasEnvelope(message: Message): boolean {
   return message.type !== 'response' && META.protocolVersion in metaOf(message.params);
+}
+
+/** Whether a message is the `initialize` of a 2025 client. */
+export function isHandshake(message: Message): boolean {
+  return message.type === 'request' && message.method === 'initialize' && !hasEnvelope(message);
 }
 
 /** A message that claims the modern era, by envelope or by header, never falls back to 2025. */
@@ -35,7 +40,7 @@ export function openEnvelope(
   exchange: Exchange,
   nameParam: string | undefined,
 ): McpClientInfo {
-  if (message.method === 'initialize' && !hasEnvelope(message)) {
+  if (isHandshake(message)) {
     throw headerMismatch('"initialize" belongs to the 2025 revisions, unlike MCP-Protocol-Version');
   }
   const meta = metaOf(message.params);
@@ -44,7 +49,7 @@ export function openEnvelope(
   const logLevel = meta[META.logLevel];
   if (typeof revision !== 'string') throw badEnvelope(META.protocolVersion, 'a string');
   if (!isJsonObject(capabilities)) throw badEnvelope(META.clientCapabilities, 'an object');
-  if (logLevel !== undefined && !LOG_LEVELS.some((level) => level === logLevel)) {
+  if (logLevel !== undefined && !isLogLevel(logLevel)) {
     throw badEnvelope(META.logLevel, `one of ${LOG_LEVELS.join(', ')}`);
   }
 

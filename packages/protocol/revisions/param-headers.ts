@@ -1,8 +1,7 @@
 import type { IncomingRequest } from '../engine/incoming-request.js';
-import { propertiesOf } from '../handlers/descriptors.js';
 import type { HandlerSpec } from '../handlers/handler.js';
 import { isJsonObject } from '../messages/json.js';
-import type { JsonSchema } from '../schemas/index.js';
+import { propertiesOf, type JsonSchema } from '../schemas/index.js';
 import { isModern } from './revisions.js';
 import { decodedHeader, headerMismatch } from './routing-headers.js';
 

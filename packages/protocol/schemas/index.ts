@@ -1,5 +1,6 @@
 export { misspelledNames } from './declared/misspelled-names.js';
 export { UnknownClassError } from './declared/unknown-class.error.js';
+export { propertiesOf, requiredOf, withObjectProperties } from './documents/properties.js';
 export { wrapOutputSchema } from './documents/wrap-output-schema.js';
 export { SchemaResolver } from './schema-resolver.js';
 export { enumValuesOf } from './shapes/enum-values.js';

@@ -1,4 +1,5 @@
 import { lazy } from '../lazy.js';
+import { isJsonObject } from '../messages/json.js';
 import { arraySchema } from './declared/array.schema.js';
 import { enumSchema } from './declared/enum.schema.js';
 import { namedArgumentsSchema } from './declared/named-arguments.schema.js';
@@ -15,7 +16,7 @@ import type {
   NamedArgument,
   SchemaSource,
 } from './types.js';
-import { isList, isRecord } from './values/objects.js';
+import { isList } from './values/objects.js';
 
 // What reflection gives for a type that it cannot express, and classes that JSON cannot carry.
 const UNKNOWABLE: readonly unknown[] = [undefined, Object, Function, Promise, Symbol, Map, Set];
@@ -80,7 +81,7 @@ export class SchemaResolver {
     const scalar = SCALAR_SCHEMAS.get(type);
     if (scalar !== undefined) return scalar;
     if (typeof type === 'function') throw new UnknownClassError(type as UnknownClassError['type']);
-    if (isRecord(type)) return this.handWritten.schemaOf(type);
+    if (isJsonObject(type)) return this.handWritten.schemaOf(type);
     throw new Error(
       `${JSON.stringify(type)} is not a type. Give a constructor such as String, [Type] or a schema.`,
     );

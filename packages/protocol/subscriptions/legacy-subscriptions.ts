@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { HandlerContext } from '../context/handler-context.js';
-import { identityOf } from '../context/principal.js';
+import { identityDigest } from '../context/principal.js';
 import type { IncomingRequest, McpResult } from '../engine/incoming-request.js';
 import type { Services } from '../engine/services.js';
 import { invalidRequest, McpCancelledError } from '../errors/errors.js';
@@ -94,7 +94,7 @@ export class LegacySubscriptions {
   private async subscribe(incoming: IncomingRequest): Promise<McpResult> {
     const uri = stringParam(incoming.params, 'uri');
     const { handler, principal } = await admitWatcher(this.catalogue, incoming, uri);
-    const caller = digestOf(identityOf(principal));
+    const caller = identityDigest(principal);
     const record: Subscription = { format: 1, uri, kind: handler.kind, key: handler.key, caller };
     await this.services.store.set(
       keyOf(incoming, normalizeUri(uri)),
@@ -126,7 +126,7 @@ export class LegacySubscriptions {
     const handler = this.catalogue.find(kind, key);
     const context = handler && new HandlerContext(incoming, handler, true, uri);
     if (!context || (await context.authorize())) return;
-    if (digestOf(identityOf(context.principal)) !== caller) return;
+    if (identityDigest(context.principal) !== caller) return;
     incoming.notify('notifications/resources/updated', { uri });
   }
 }

@@ -9,7 +9,7 @@ export type ListName = RelayMessages['listChanged']['list'];
 export interface Listener {
   readonly incoming: IncomingRequest;
   /** Called once the stream is open, before any change. */
-  opened?(): void;
+  opened(): void;
   listChanged(list: ListName): void;
   /**
    * @param uri Normalised.
@@ -41,7 +41,7 @@ export class Listeners {
     const ended = new Promise<void>((resolve) => this.open.set(listener, resolve));
     listener.incoming.cancelOnClose();
     try {
-      listener.opened?.();
+      listener.opened();
       await lifetime.bound(ended);
     } finally {
       this.open.delete(listener);

@@ -7,7 +7,7 @@ const NAME = /^[\w%]+(?:\.[\w%]+)*$/;
 const PREFIX = /^:[1-9]\d{0,3}$/;
 
 /** The first character of an expression, or `''` for a simple one. */
-export type Operator = '' | (typeof OPERATORS)[number];
+type Operator = '' | (typeof OPERATORS)[number];
 
 /** One mention of a variable, with its modifier. */
 export interface VariableSpec {

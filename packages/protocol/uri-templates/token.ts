@@ -1,7 +1,7 @@
 import type { VariableSpec } from './parse-template.js';
 
 /** Text that a URI must contain. */
-export interface LiteralToken {
+interface LiteralToken {
   readonly kind: 'literal';
   readonly text: string;
 }

@@ -1,8 +1,9 @@
 import { lazy } from '../../lazy.js';
+import { isJsonObject, toJsonValue } from '../../messages/json.js';
 import { Definitions } from '../documents/definitions.js';
 import type { JsonSchema, McpSchema, NamedArgument, ParseResult } from '../types.js';
 import { mustBeOfType } from '../values/messages.js';
-import { copyOf, getOwn, isRecord, setOwn, toJson } from '../values/objects.js';
+import { copyOf, getOwn, setOwn } from '../values/objects.js';
 import { refuse, REQUIRED } from '../values/violations.js';
 import { Spelling } from './misspelled-names.js';
 import { parseParts } from './parse-parts.js';
@@ -25,7 +26,7 @@ export function namedArgumentsSchema(
     jsonSchema: describe(list),
     parse(sent) {
       const given = sent ?? {};
-      if (!isRecord(given)) return refuse(mustBeOfType(['object']));
+      if (!isJsonObject(given)) return refuse(mustBeOfType(['object']));
       const misspelled = spelling().check(given, maxViolations + 1);
       const value: Record<string, unknown> = {};
       // Otherwise an absent argument named `constructor` would read as `Object`.
@@ -73,7 +74,7 @@ function describe(list: readonly NamedArgument[]): JsonSchema {
       {
         ...definitions.embed(schema.jsonSchema),
         ...(description !== undefined && { description }),
-        ...(fallback !== undefined && { default: toJson(fallback) }),
+        ...(fallback !== undefined && { default: toJsonValue(fallback) }),
         ...keywords,
       },
     ],

@@ -1,5 +1,6 @@
+import { isJsonObject } from '../../messages/json.js';
 import type { JsonSchema } from '../types.js';
-import { isRecord, listOf, omit } from '../values/objects.js';
+import { listOf, omit } from '../values/objects.js';
 import { upgradeNode } from './draft-07.js';
 import { referenceOf, References } from './references.js';
 import { mapSubschemas, subschemasOf } from './subschemas.js';
@@ -58,7 +59,7 @@ export class Definitions {
       references ??= new References(schema);
       const target = references.targetOf(node);
       if (target === undefined) throw unresolvedReference(reference);
-      if (!isRecord(target)) return target ? moved : { ...moved, not: {} };
+      if (!isJsonObject(target)) return target ? moved : { ...moved, not: {} };
       // The root is spelled out even if recursive, since clients look there for its type.
       if (inline && (atRoot || !references.leadsBack(target, usedSubschemas)))
         return merge(move(target), moved);

@@ -1,5 +1,6 @@
+import { isJsonObject } from '../../messages/json.js';
 import type { JsonSchema } from '../types.js';
-import { isList, isRecord, omit } from '../values/objects.js';
+import { isList, omit } from '../values/objects.js';
 
 /** Rewrites the keywords of one node that 2020-12 renamed. */
 export function upgradeNode(node: JsonSchema): JsonSchema {
@@ -12,7 +13,7 @@ export function upgradeNode(node: JsonSchema): JsonSchema {
       items: additionalItems ?? {},
     };
   }
-  if (isRecord(dependencies)) {
+  if (isJsonObject(dependencies)) {
     const entries = Object.entries(dependencies);
     upgraded = {
       ...omit(upgraded, ['dependencies']),

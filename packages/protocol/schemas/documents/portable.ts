@@ -1,6 +1,7 @@
 import type { JsonSchema } from '../types.js';
-import { isList, isRecord, listOf, omit } from '../values/objects.js';
+import { isList, listOf, omit } from '../values/objects.js';
 import { normalize } from './definitions.js';
+import { withObjectProperties } from './properties.js';
 import { rewrite } from './subschemas.js';
 
 /** Rewrites a generated schema into the plain JSON Schema that every client takes. */
@@ -24,19 +25,11 @@ export function jsonTypeOf(value: unknown): string {
 }
 
 function portableNode(node: JsonSchema): JsonSchema {
-  const plain = omit(node, ['nullable', 'example']);
+  const plain = omit(withObjectProperties(node), ['nullable', 'example']);
   const values = 'const' in node ? [node.const] : listOf(node.enum);
   if (values.length > 0) plain.type ??= typeOfValues(values);
   if ([plain.type].flat().includes('array') && (plain.items ?? true) === true) plain.items = {};
   if ('example' in node) plain.examples ??= [node.example];
-  if (isRecord(node.properties)) {
-    // Before 2026-07-28, a property's schema has to be an object.
-    const spelledOut = (child: unknown): unknown =>
-      child === true ? {} : child === false ? { not: {} } : child;
-    plain.properties = Object.fromEntries(
-      Object.entries(node.properties).map(([name, child]) => [name, spelledOut(child)]),
-    );
-  }
   if (node.nullable !== true) return plain;
   const { $defs, ...rest } = plain;
   return { anyOf: [rest, { type: 'null' }], ...($defs !== undefined && { $defs }) };

@@ -1,5 +1,6 @@
+import { isJsonObject } from '../../messages/json.js';
 import type { JsonSchema } from '../types.js';
-import { getOwn, isRecord } from '../values/objects.js';
+import { getOwn } from '../values/objects.js';
 import { subschemasOf } from './subschemas.js';
 
 // Gives relative identifiers something to resolve against. Nothing is ever fetched.
@@ -43,7 +44,7 @@ export class References {
     for (const node of reached) {
       for (const next of [...edges(node), this.targetOf(node)]) {
         if (next === start) return true;
-        if (isRecord(next)) reached.add(next);
+        if (isJsonObject(next)) reached.add(next);
       }
     }
     return false;
@@ -82,7 +83,7 @@ export class References {
       .slice(1)
       .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
     const target = steps.reduce<unknown>(getOwn, this.byUri.get(resource));
-    if (!isRecord(target)) return typeof target === 'boolean' ? target : undefined;
+    if (!isJsonObject(target)) return typeof target === 'boolean' ? target : undefined;
     this.index(target, resource);
     return target;
   }

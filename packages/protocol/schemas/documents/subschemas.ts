@@ -1,5 +1,6 @@
+import { isJsonObject } from '../../messages/json.js';
 import type { JsonSchema } from '../types.js';
-import { isList, isRecord } from '../values/objects.js';
+import { isList } from '../values/objects.js';
 
 // Of 2020-12 and draft-07 together. Anything else, such as `default` or `const`, is data.
 const HOLDS_SCHEMAS: ReadonlySet<string> = new Set([
@@ -34,10 +35,10 @@ export function mapSubschemas(
   schema: JsonSchema,
   replace: (subschema: JsonSchema) => unknown,
 ): Record<string, unknown> {
-  const one = (value: unknown): unknown => (isRecord(value) ? replace(value) : value);
+  const one = (value: unknown): unknown => (isJsonObject(value) ? replace(value) : value);
   const mapKeyword = (keyword: string, value: unknown): unknown => {
     if (HOLDS_SCHEMAS.has(keyword)) return isList(value) ? value.map(one) : one(value);
-    if (!HOLDS_NAMED_SCHEMAS.has(keyword) || !isRecord(value)) return value;
+    if (!HOLDS_NAMED_SCHEMAS.has(keyword) || !isJsonObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, one(child)]));
   };
   return Object.fromEntries(
@@ -50,10 +51,10 @@ export function subschemasOf(schema: JsonSchema): JsonSchema[] {
   const found: unknown[] = [];
   for (const [keyword, value] of Object.entries(schema)) {
     if (HOLDS_SCHEMAS.has(keyword)) found.push(...(isList(value) ? value : [value]));
-    else if (HOLDS_NAMED_SCHEMAS.has(keyword) && isRecord(value))
+    else if (HOLDS_NAMED_SCHEMAS.has(keyword) && isJsonObject(value))
       found.push(...Object.values(value));
   }
-  return found.filter(isRecord);
+  return found.filter(isJsonObject);
 }
 
 /** A schema and all its subschemas, at any depth. */

@@ -1,9 +1,10 @@
 import type { ValidateFunction } from 'ajv/dist/2020.js';
+import { isJsonObject } from '../../messages/json.js';
 import { normalize } from '../documents/definitions.js';
 import { nodesOf } from '../documents/subschemas.js';
 import { Shapes } from '../shapes/shapes.js';
 import type { JsonSchema } from '../types.js';
-import { isRecord, omit } from '../values/objects.js';
+import { omit } from '../values/objects.js';
 import type { Validators } from './validators.js';
 
 /** A schema made ready for use. Its parts are compiled when a value first reaches them. */
@@ -23,7 +24,7 @@ export class CompiledDocument {
 
   /** Whether the root, or any subschema of it, accepts a value. */
   accepts(schema: unknown, value: unknown): boolean {
-    return isRecord(schema) ? this.validatorOf(schema)(value) : schema !== false;
+    return isJsonObject(schema) ? this.validatorOf(schema)(value) : schema !== false;
   }
 
   /** Whether one keyword of a node accepts a value. */

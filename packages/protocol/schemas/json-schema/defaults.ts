@@ -1,7 +1,8 @@
+import { isJsonObject } from '../../messages/json.js';
 import { mapChildren } from '../shapes/map-children.js';
 import { narrow } from '../shapes/narrowing.js';
 import type { Shape } from '../shapes/variant.js';
-import { canonicalText, copyOf, getOwn, isRecord, setOwn } from '../values/objects.js';
+import { canonicalText, copyOf, getOwn, setOwn } from '../values/objects.js';
 
 /**
  * Fills in absent properties at any depth. ajv's `useDefaults` would write to the caller's value,
@@ -11,7 +12,7 @@ export function withDefaults(shape: Shape, given: unknown): unknown {
   if (typeof given !== 'object' || given === null) return given;
   const forms = narrow(shape, given);
   const value = mapChildren(forms, given, withDefaults);
-  if (!isRecord(value)) return value;
+  if (!isJsonObject(value)) return value;
 
   let filled: Record<string, unknown> | undefined;
   for (const key of forms[0]?.declared ?? []) {

@@ -1,6 +1,7 @@
+import { isJsonObject } from '../../messages/json.js';
 import { nodesOf } from '../documents/subschemas.js';
 import type { JsonSchema, McpSchema } from '../types.js';
-import { copyOf, getOwn, isRecord } from '../values/objects.js';
+import { copyOf, getOwn } from '../values/objects.js';
 import { checkSchema } from './check-schema.js';
 import { CompiledDocument } from './compiled-document.js';
 import { withDefaults } from './defaults.js';
@@ -50,7 +51,7 @@ function textOf(schema: JsonSchema): string {
       schema,
       function refuseCode(this: unknown, key: string, value: unknown): unknown {
         const original = getOwn(this, key);
-        if (typeof original === 'function' || (isRecord(original) && '~standard' in original)) {
+        if (typeof original === 'function' || (isJsonObject(original) && '~standard' in original)) {
           throw new Error(`"${key}" holds a class or a library's schema`);
         }
         return value;

@@ -1,9 +1,10 @@
+import { isJsonObject } from '../../messages/json.js';
 import { childShape } from '../shapes/map-children.js';
 import { admits, isEnumerated, valuesOf } from '../shapes/narrowing.js';
 import type { Shape } from '../shapes/variant.js';
 import type { Violation } from '../types.js';
 import { mustBeOfType, mustBeOneOf } from '../values/messages.js';
-import { getOwn, isRecord } from '../values/objects.js';
+import { getOwn } from '../values/objects.js';
 import { REQUIRED } from '../values/violations.js';
 
 /** Says why a value fits no form of a union, when no single form was evidently meant. */
@@ -17,7 +18,7 @@ export function unionViolation(shape: Shape, value: unknown): Violation {
     return { path: [], message: mustBeOfType(types.flat()) };
   }
   return (
-    (isRecord(value) ? tagViolation(forms, value) : undefined) ?? {
+    (isJsonObject(value) ? tagViolation(forms, value) : undefined) ?? {
       path: [],
       message: 'must match one of the allowed forms',
     }

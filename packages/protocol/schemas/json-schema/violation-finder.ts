@@ -1,8 +1,9 @@
+import { isJsonObject } from '../../messages/json.js';
 import { admits, narrow } from '../shapes/narrowing.js';
 import { itemSchema } from '../shapes/variant.js';
 import type { JsonSchema, Violation } from '../types.js';
 import { mustBeOfType } from '../values/messages.js';
-import { getOwn, isList, isRecord, listOf, recordOf } from '../values/objects.js';
+import { getOwn, isList, listOf, recordOf } from '../values/objects.js';
 import { compilePattern } from '../values/patterns.js';
 import { NOT_ALLOWED, REQUIRED, ViolationList } from '../values/violations.js';
 import type { CompiledDocument } from './compiled-document.js';
@@ -36,7 +37,7 @@ class ViolationFinder {
 
   visit(schema: unknown, value: unknown, path: Path): void {
     if (this.found.full || this.document.accepts(schema, value)) return;
-    if (!isRecord(schema)) {
+    if (!isJsonObject(schema)) {
       this.report(path, NOT_ALLOWED);
       return;
     }
@@ -51,7 +52,7 @@ class ViolationFinder {
         this.report(path, message(schema[keyword], schema));
     }
     if (isList(value)) this.visitItems(schema, value, path);
-    if (isRecord(value)) this.visitObject(schema, value, path);
+    if (isJsonObject(value)) this.visitObject(schema, value, path);
     this.visitComposition(schema, value, path);
     if (this.reported === before) this.reportUnevaluated(schema, value, path);
   }

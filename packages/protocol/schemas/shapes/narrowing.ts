@@ -1,4 +1,5 @@
-import { getOwn, isList, isRecord } from '../values/objects.js';
+import { isJsonObject } from '../../messages/json.js';
+import { getOwn, isList } from '../values/objects.js';
 import type { Shape, Variant } from './variant.js';
 
 /** Whether a value may stand where a shape is wanted. */
@@ -39,7 +40,7 @@ export function narrow(shape: Shape, value: object, tagFits: Fit = admits): Shap
 }
 
 function hasRequired(variant: Variant, value: object): boolean {
-  return !isRecord(value) || [...variant.required].every((key) => Object.hasOwn(value, key));
+  return !isJsonObject(value) || [...variant.required].every((key) => Object.hasOwn(value, key));
 }
 
 function admitsChildren(variant: Variant, value: object): boolean {

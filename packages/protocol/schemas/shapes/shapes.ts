@@ -1,6 +1,7 @@
+import { isJsonObject } from '../../messages/json.js';
 import { referenceOf, References } from '../documents/references.js';
 import type { JsonSchema } from '../types.js';
-import { isList, isRecord, listOf } from '../values/objects.js';
+import { isList, listOf } from '../values/objects.js';
 import { type Shape, Variant } from './variant.js';
 
 // Unions under `allOf` multiply. Past this, the further constraint is left out.
@@ -21,7 +22,7 @@ export class Shapes {
   }
 
   of(schema: unknown): Shape {
-    if (!isRecord(schema)) return schema === false ? [] : this.anything;
+    if (!isJsonObject(schema)) return schema === false ? [] : this.anything;
     let shape = this.byNode.get(schema);
     if (shape === undefined) {
       // Ends a reference that leads back here.

@@ -1,7 +1,8 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
+import { toJsonValue } from '../../messages/json.js';
 import { portable } from '../documents/portable.js';
 import type { JsonSchema, McpSchemaDeclaration } from '../types.js';
-import { getOwn, toJson } from '../values/objects.js';
+import { getOwn } from '../values/objects.js';
 import { LIBRARY_OPTIONS } from './library-options.js';
 
 const FIXES: ReadonlyMap<string, string> = new Map([
@@ -29,7 +30,7 @@ export function generateJsonSchema(
       target: 'draft-2020-12',
       libraryOptions: LIBRARY_OPTIONS.get(vendor),
     });
-    return portable(toJson(generated) as JsonSchema);
+    return portable(toJsonValue(generated));
   } catch (cause) {
     throw new Error(
       `The ${usage} of the ${vendor} schema cannot be written as JSON Schema: ${String(getOwn(cause, 'message'))}. Give that part a type that JSON can carry.`,

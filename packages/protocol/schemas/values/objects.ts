@@ -1,9 +1,5 @@
 import { types } from 'node:util';
-
-/** Whether a value is an object other than an array. */
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+import { isJsonObject } from '../../messages/json.js';
 
 /** `Array.isArray`, narrowing to unknown items. */
 export function isList(value: unknown): value is readonly unknown[] {
@@ -17,7 +13,7 @@ export function listOf(value: unknown): readonly unknown[] {
 
 /** The value if it is an object, or else an empty one. */
 export function recordOf(value: unknown): Readonly<Record<string, unknown>> {
-  return isRecord(value) ? value : {};
+  return isJsonObject(value) ? value : {};
 }
 
 /** Reads a property or an item, so that `constructor` and its like are never inherited. */
@@ -52,7 +48,7 @@ export function omit(
 /** A deep copy that, unlike `structuredClone`, keeps the class of an instance. */
 export function copyOf(value: unknown): unknown {
   if (isList(value)) return value.map(copyOf);
-  if (!isRecord(value)) return value;
+  if (!isJsonObject(value)) return value;
   if (types.isDate(value)) return new Date(value.getTime());
   if (types.isMap(value) || types.isSet(value)) return structuredClone(value);
   const copy = Object.create(Object.getPrototypeOf(value) as object | null) as Record<
@@ -63,19 +59,11 @@ export function copyOf(value: unknown): unknown {
   return copy;
 }
 
-/** A value as a client would receive it: dates and BigInts become strings. */
-export function toJson(value: unknown): unknown {
-  const text = JSON.stringify(value, (_key, child: unknown) =>
-    typeof child === 'bigint' ? String(child) : child,
-  ) as string | undefined;
-  return text === undefined ? undefined : JSON.parse(text);
-}
-
 /** A text that two JSON values share exactly when they are equal, in any order of keys. */
 export function canonicalText(value: unknown): string {
   if (typeof value === 'string' || types.isDate(value)) return JSON.stringify(value);
   if (isList(value)) return `[${value.map(canonicalText).join()}]`;
-  if (!isRecord(value)) return String(value);
+  if (!isJsonObject(value)) return String(value);
   const entries = Object.keys(value)
     .sort()
     .map((key) => `${JSON.stringify(key)}:${canonicalText(value[key])}`);
