@@ -16,7 +16,7 @@ export interface Implementation {
   bind(resolvers: ReadonlyMap<number, Supplier>): Promise<BoundImplementation>;
 }
 
-export interface BoundImplementation {
+interface BoundImplementation {
   readonly invoke: (call: Call) => Promise<unknown>;
   readonly completers: ReadonlyMap<string, Completer>;
   readonly nestInterceptors: readonly string[];

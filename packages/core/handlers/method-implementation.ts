@@ -1,33 +1,14 @@
-import {
-  completeFrom,
-  isThenable,
-  type Call,
-  type Completer,
-  type SchemaResolver,
-} from '../../protocol/index.js';
+import { completeFrom, isThenable, type Call, type Completer } from '../../protocol/index.js';
 import type { HandlerDeclaration } from '../decorators/handler.decorators.js';
-import type { Components, McpScoped } from '../discovery/components.js';
+import type { McpScoped } from '../discovery/components.js';
 import type { DecoratedMethod } from '../discovery/handler-scanner.js';
-import type { ModuleRequirements } from '../discovery/module-requirements.js';
 import { resolvePlaceholders } from '../discovery/placeholders.js';
-import type { Enhancers } from '../enhancers/enhancers.js';
 import { withInterceptors } from '../enhancers/nest-interceptors.js';
-import type { NestGuards } from '../enhancers/nest-guards.js';
 import { settle } from '../enhancers/settle.js';
-import type { Settings } from '../module/settings.js';
 import type { Implementation } from './implementation.js';
 import { inputSchemaOf, readSignature, type MethodSignature } from './method-signature.js';
 import { ParameterSuppliers, type Supplier } from './parameter-suppliers.js';
-
-/** What building a handler draws on. */
-export interface Workshop {
-  readonly settings: Settings;
-  readonly schemas: SchemaResolver;
-  readonly components: Components;
-  readonly requirements: ModuleRequirements;
-  readonly enhancers: Enhancers;
-  readonly nestGuards: NestGuards;
-}
+import type { Workshop } from './workshop.js';
 
 type Instance = Record<string, (...values: unknown[]) => unknown>;
 

@@ -18,8 +18,9 @@ import type { McpContribution, McpMethodContribution, McpRegistry } from '../sea
 import { withSource } from '../server/boot-error.js';
 import { HandlerDraft } from './handler-draft.js';
 import type { Implementation } from './implementation.js';
-import { methodImplementation, type Workshop } from './method-implementation.js';
+import { methodImplementation } from './method-implementation.js';
 import { explain } from './schema-errors.js';
+import type { Workshop } from './workshop.js';
 
 /** What all contributors have added. */
 export class Contributions {

@@ -1,5 +1,14 @@
 import type { Type } from '@nestjs/common';
-import type { JsonSchema, McpHandlerInfo, Stratum } from '../../protocol/index.js';
+import {
+  nameOfGuard,
+  STRATA,
+  toJsonValue,
+  type Handler,
+  type JsonSchema,
+  type McpHandlerInfo,
+  type Stratum,
+} from '../../protocol/index.js';
+import type { Additions, HandlerDraft } from './handler-draft.js';
 
 /** A handler as it is served. Guards and interceptors are given by name, in the order in which they run. */
 export interface McpServedHandler extends McpHandlerInfo {
@@ -13,4 +22,26 @@ export interface McpServedHandler extends McpHandlerInfo {
   /** Each by the class of the customizer that added it. */
   readonly interceptors: Readonly<Record<Stratum, readonly string[]>>;
   readonly nestInterceptors: readonly string[];
+}
+
+/** Its schemas are copies, so that a reader cannot change what is enforced. */
+export function describeServed(
+  { kind, key, name, source, descriptor, provider, implementation, output }: HandlerDraft,
+  handler: Handler,
+  { authors }: Additions,
+  nestInterceptors: readonly string[],
+): McpServedHandler {
+  const authorsOf = (stratum: Stratum): [Stratum, string[]] => [
+    stratum,
+    authors.filter((each) => each.stratum === stratum).map(({ author }) => author),
+  ];
+  return {
+    ...{ kind, key, name, source, descriptor, provider, nestInterceptors },
+    methodName: implementation.methodName,
+    inputSchema: toJsonValue(handler.input.jsonSchema),
+    outputSchema: output && toJsonValue(output.jsonSchema),
+    guards: handler.guards.map(nameOfGuard),
+    callGuards: handler.callGuards.map(nameOfGuard),
+    interceptors: Object.fromEntries(STRATA.map(authorsOf)) as Record<Stratum, string[]>,
+  };
 }
