@@ -20,7 +20,7 @@ export interface McpLimits {
   readonly answerMs: number;
   /** SSE streams open at once on one replica. Default 10,000. */
   readonly streams: number;
-  /** Entries in one list of a `subscriptions/listen` filter. Default 1,000. */
+  /** Entries in one list of a `subscriptions/listen` filter, and URIs of one 2025 session. Default 1,000. */
   readonly subscriptions: number;
   /** Bytes waiting for a slow reader before it is disconnected. Default 4 MiB. */
   readonly queuedBytes: number;

@@ -5,26 +5,13 @@ import type { IncomingRequest, McpResult } from '../engine/incoming-request.js';
 import type { Services } from '../engine/services.js';
 import { invalidRequest, McpCancelledError } from '../errors/errors.js';
 import type { Catalogue } from '../handlers/catalogue.js';
-import type { HandlerKind } from '../handlers/handler.js';
 import { checkUri, stringParam } from '../messages/params.js';
 import type { Capabilities } from '../methods/capabilities.js';
 import type { Method } from '../methods/method-table.js';
-import { SESSION_TTL_MS } from '../revisions/legacy-session.js';
 import { LEGACY_REVISIONS } from '../revisions/revisions.js';
-import { digestOf } from '../sealing/digest.js';
-import { normalizeUri } from '../uri-templates/index.js';
 import type { Listeners } from './listeners.js';
+import { SubscriptionStore } from './subscription-store.js';
 import { admitWatcher } from './watch.js';
-
-/** What the store holds for one session and one URI. */
-interface Subscription {
-  readonly format: 1;
-  readonly uri: string;
-  readonly kind: HandlerKind;
-  readonly key: string;
-  /** A digest of the subscriber's identity. The stream must belong to the same user. */
-  readonly caller: string;
-}
 
 interface Stream {
   readonly streamId: string;
@@ -36,8 +23,7 @@ interface Stream {
 /** 2025: a subscription is one request and the stream another, and each may reach any replica. */
 export class LegacySubscriptions {
   private readonly streams = new Map<string, Stream>();
-  /** For each notice, whether any session has subscribed to its URI. */
-  private readonly wanted = new WeakMap<object, Promise<string | undefined>>();
+  private readonly store: SubscriptionStore;
 
   constructor(
     private readonly catalogue: Catalogue,
@@ -45,6 +31,7 @@ export class LegacySubscriptions {
     private readonly listeners: Listeners,
     private readonly services: Services,
   ) {
+    this.store = new SubscriptionStore(services);
     services.relay.on('stream', ({ sessionId, streamId }) => this.onAnnounced(sessionId, streamId));
   }
 
@@ -95,20 +82,14 @@ export class LegacySubscriptions {
     const uri = stringParam(incoming.params, 'uri');
     const { handler, principal } = await admitWatcher(this.catalogue, incoming, uri);
     const caller = identityDigest(principal);
-    const record: Subscription = { format: 1, uri, kind: handler.kind, key: handler.key, caller };
-    await this.services.store.set(
-      keyOf(incoming, normalizeUri(uri)),
-      JSON.stringify(record),
-      SESSION_TTL_MS,
-    );
-    // Written last, so that it outlives every subscription to the URI.
-    await this.services.store.set(markOf(normalizeUri(uri)), 'yes', SESSION_TTL_MS);
+    const { kind, key } = handler;
+    await this.store.add(sessionOf(incoming), { format: 1, uri, kind, key, caller });
     return {};
   }
 
   private async unsubscribe(incoming: IncomingRequest): Promise<McpResult> {
     const uri = checkUri(stringParam(incoming.params, 'uri'), this.services.limits);
-    await this.services.store.delete(keyOf(incoming, normalizeUri(uri)));
+    await this.store.remove(sessionOf(incoming), uri);
     return {};
   }
 
@@ -117,12 +98,9 @@ export class LegacySubscriptions {
     normalizedUri: string,
     notice: object,
   ): Promise<void> {
-    const { store } = this.services;
-    if (!this.wanted.has(notice)) this.wanted.set(notice, store.get(markOf(normalizedUri)));
-    if ((await this.wanted.get(notice)) === undefined) return;
-    const stored = await store.get(keyOf(incoming, normalizedUri));
-    if (stored === undefined) return;
-    const { uri, kind, key, caller } = JSON.parse(stored) as Subscription;
+    const subscription = await this.store.find(sessionOf(incoming), normalizedUri, notice);
+    if (!subscription) return;
+    const { uri, kind, key, caller } = subscription;
     const handler = this.catalogue.find(kind, key);
     const context = handler && new HandlerContext(incoming, handler, true, uri);
     if (!context || (await context.authorize())) return;
@@ -131,13 +109,9 @@ export class LegacySubscriptions {
   }
 }
 
-function markOf(normalizedUri: string): string {
-  return `subscribed:${digestOf(normalizedUri)}`;
-}
-
-function keyOf({ sessionId }: IncomingRequest, normalizedUri: string): string {
+function sessionOf({ sessionId }: IncomingRequest): string {
   if (sessionId === undefined) {
     throw invalidRequest('A subscription needs the Mcp-Session-Id that "initialize" returned');
   }
-  return `subscription:${sessionId}:${digestOf(normalizedUri)}`;
+  return sessionId;
 }
