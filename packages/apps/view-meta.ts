@@ -24,10 +24,7 @@ export function linkOf(handler: McpDeclaredHandler): McpUiOptions | undefined {
 export function toolUiMeta(link: McpUiOptions): Meta {
   checkOptionNames(link, ['uri', 'visibility', 'file']);
   const { uri, visibility } = link;
-  if (
-    visibility &&
-    (visibility.length === 0 || !visibility.every((who) => ['model', 'app'].includes(who)))
-  ) {
+  if (visibility && !isVisibility(visibility)) {
     throw new Error('"visibility" must list "model", "app" or both');
   }
   return { resourceUri: uri, visibility };
@@ -60,7 +57,18 @@ export function checkCsp(csp: McpViewCsp): void {
   }
 }
 
+function isVisibility(value: unknown): boolean {
+  return (
+    Array.isArray(value) &&
+    value.length > 0 &&
+    value.every((who) => who === 'model' || who === 'app')
+  );
+}
+
 function toPermissions(permissions: NonNullable<McpViewOptions['permissions']>): Meta {
+  if (typeof permissions !== 'object') {
+    throw new Error(`"permissions" must list any of: ${PERMISSIONS.join(', ')}`);
+  }
   const names = Array.isArray(permissions)
     ? (permissions as string[])
     : Object.entries(permissions).flatMap(([name, wanted]) => (wanted ? name : []));

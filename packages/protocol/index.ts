@@ -9,7 +9,12 @@ export {
 } from './context/context.js';
 export { McpElicitor } from './context/elicitor.js';
 export { HandlerContext } from './context/handler-context.js';
-export { identityOf, principalFromUser, type McpPrincipal } from './context/principal.js';
+export {
+  completePrincipal,
+  identityOf,
+  principalFromUser,
+  type McpPrincipal,
+} from './context/principal.js';
 export { originalOf } from './context/request-view.js';
 export {
   answerDetached,
@@ -112,7 +117,7 @@ export {
   type ToolAnnotations,
 } from './model/index.js';
 export type { McpProgress } from './notices/reporter.js';
-export { checkDuration, checkOptionNames } from './option-checks.js';
+export { checkDuration, checkOptionNames, withoutNulls } from './option-checks.js';
 export { FormSchemas } from './questions/form-schemas.js';
 export type {
   McpForm,

@@ -15,3 +15,12 @@ export function checkDuration(name: string, value: number, least: number = 1): n
   }
   return value;
 }
+
+/** Configuration and databases give `null` for what is not set. Options with none are not copied. */
+export function withoutNulls<T extends object>(options: T): T {
+  for (const name in options) {
+    if (options[name] !== null) continue;
+    return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== null)) as T;
+  }
+  return options;
+}

@@ -151,6 +151,16 @@ describe('McpAppsModule', () => {
       /Broken\.m0: "visibility"/,
     ],
     [
+      'a visibility that is no list',
+      [tool('ui://a', { file, visibility: 'app' })],
+      /Broken\.m0: "visibility" must list/,
+    ],
+    [
+      'permissions that are no list',
+      [[McpAppResource({ uri: 'ui://a', permissions: 'camera' as never })]],
+      /Broken\.m0: "permissions" must list/,
+    ],
+    [
       'an unknown permission',
       [[McpAppResource({ uri: 'ui://a', permissions: ['usb' as never] })]],
       /Broken\.m0: "usb"/,

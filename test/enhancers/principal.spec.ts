@@ -49,6 +49,20 @@ it('lets the "principal" option replace the claim names', async () => {
   ).toMatchObject({ id: 'a', roles: ['staff'], scopes: [] });
 });
 
+it.each([
+  [
+    { scope: 'read write', role: 'not admin' },
+    { scopes: ['read', 'write'], roles: ['not admin'] },
+  ],
+  [
+    { scope: null, role: null },
+    { scopes: [], roles: [] },
+  ],
+])('makes lists of the claims %j that the "principal" option passes on', async (user, expected) => {
+  const principal = ({ user }) => ({ id: 'a', scopes: user.scope, roles: user.role });
+  expect(await principalOf(user, { principal })).toMatchObject(expected);
+});
+
 describe('two users never count as one', () => {
   const identity = (user) => identityOf(principalFromUser(user));
 

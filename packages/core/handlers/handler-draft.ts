@@ -45,9 +45,15 @@ export class HandlerDraft extends DeclaredHandler implements McpCustomizableHand
   }
 
   async isRequestScoped(): Promise<boolean> {
-    if (!this.method) return false;
-    if (!this.implementation.component.wrapper.isDependencyTreeStatic()) return true;
-    const interceptors = await this.workshop.enhancers.global('interceptor');
+    const { method } = this;
+    const { component } = this.implementation;
+    const { enhancers } = this.workshop;
+    if (!method) return false;
+    if (!component.wrapper.isDependencyTreeStatic()) return true;
+    const interceptors = [
+      ...(await enhancers.global('interceptor')),
+      ...(await enhancers.local('interceptor', component, method)),
+    ];
     return interceptors.some(({ requestScoped }) => requestScoped);
   }
 

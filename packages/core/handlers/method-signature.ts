@@ -93,7 +93,7 @@ export function inputSchemaOf(
     return {
       name,
       schema,
-      description: options.description,
+      description: options.description ?? undefined,
       optional: options.optional ?? schema.optional ?? variable?.optional,
       default: options.default,
       keywords: options.header === undefined ? undefined : { [HEADER_KEYWORD]: options.header },

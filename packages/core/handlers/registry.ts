@@ -1,5 +1,6 @@
 import {
   toJsonValue,
+  withoutNulls,
   type AnyHandlerOptions,
   type CapabilityContribution,
   type HandlerKind,
@@ -89,7 +90,10 @@ export class Registry implements McpRegistry {
 
   decorated({ kind, options: written }: HandlerDeclaration, host: DecoratedMethod): void {
     this.workshop.requirements.check(host.component.type, host.methodName);
-    const resolved = resolvePlaceholders(written, this.workshop.settings.placeholders);
+    const resolved = resolvePlaceholders(
+      withoutNulls(written),
+      this.workshop.settings.placeholders,
+    );
     const options = { ...resolved, name: resolved.name ?? snakeCase(host.methodName) };
     const implementation = methodImplementation({ kind, options }, host, this.workshop);
     this.open().drafts.push(new HandlerDraft(kind, options, implementation, this.workshop));
@@ -100,7 +104,7 @@ export class Registry implements McpRegistry {
   }
 
   private contributed(kind: HandlerKind, contribution: Contributed): void {
-    const { input: type, guards = [], handle, ...options } = contribution;
+    const { input: type, guards = [], handle, ...options } = withoutNulls(contribution);
     const { schemas, requirements } = this.workshop;
     withSource(`${this.contributor.type.name}.${options.name}`, () => {
       requirements.check(this.contributor.type);

@@ -1,11 +1,13 @@
 import {
   checkDuration,
   checkOptionNames,
+  completePrincipal,
   DEFAULT_LIMITS,
+  principalFromUser,
+  withoutNulls,
   type McpLimits,
   type McpPlatformRequest,
   type McpPrincipal,
-  principalFromUser,
 } from '../../protocol/index.js';
 import { normalizeOrigin } from '../http/origin.js';
 import { checkFunction } from '../seams/checks.js';
@@ -48,8 +50,9 @@ const OPTION_NAMES = Object.keys({
   limits: 0,
 } satisfies Record<keyof McpModuleOptions, 0>);
 
-export function toSettings(options: McpModuleOptions = {}): Settings {
+export function toSettings(given: McpModuleOptions = {}): Settings {
   return withSource('McpModule', () => {
+    const options = withoutNulls(given);
     checkOptionNames(options, OPTION_NAMES);
     if (!['forbid', 'conceal'].includes(options.denials ?? 'forbid')) {
       throw new Error('"denials" must be "forbid" or "conceal"');
@@ -118,8 +121,6 @@ function principalReader(read: McpModuleOptions['principal']): Settings['princip
   return (request) => {
     const given = read(request);
     if (given instanceof Promise) throw new TypeError('The "principal" option must not be async');
-    if (!given) return undefined;
-    const { scopes = [], roles = [], claims = {} } = given;
-    return { ...given, scopes, roles, claims };
+    return given ? completePrincipal(given) : undefined;
   };
 }

@@ -26,10 +26,23 @@ export function principalFromUser(user: unknown): McpPrincipal | undefined {
     id: ambiguous ? undefined : toId(claims.sub ?? claims.id),
     issuer: toId(claims.iss),
     tenant: toId(tenant),
-    scopes: toNames(claims.scope ?? claims.scp ?? claims.scopes, (text) => text.split(' ')),
-    // A role's name may hold a space, and "Not Admin" is not "Admin".
-    roles: toNames(claims.roles ?? claims.role, (text) => [text]),
+    scopes: toScopes(claims.scope ?? claims.scp ?? claims.scopes),
+    roles: toRoles(claims.roles ?? claims.role),
     claims,
+  };
+}
+
+/**
+ * Completes what the `principal` option gave. It may pass a claim on as it found it, and on a
+ * string, `includes` would match any part of a name.
+ */
+export function completePrincipal(given: Partial<McpPrincipal>): McpPrincipal {
+  const { scopes, roles, claims } = given;
+  return {
+    ...given,
+    scopes: Array.isArray(scopes) ? scopes : toScopes(scopes),
+    roles: Array.isArray(roles) ? roles : toRoles(roles),
+    claims: claims ?? {},
   };
 }
 
@@ -68,8 +81,16 @@ function isUnreadable(claim: unknown): boolean {
   return Boolean(claim) && toId(claim) === undefined;
 }
 
-function toNames(value: unknown, split: (text: string) => string[]): string[] {
-  const names: unknown = typeof value === 'string' ? split(value) : value;
+function toScopes(claim: unknown): string[] {
+  return toNames(typeof claim === 'string' ? claim.split(' ') : claim);
+}
+
+/** A role's name may hold a space, and "Not Admin" is not "Admin". */
+function toRoles(claim: unknown): string[] {
+  return toNames(typeof claim === 'string' ? [claim] : claim);
+}
+
+function toNames(names: unknown): string[] {
   if (!Array.isArray(names)) return [];
   return names.filter((name): name is string => typeof name === 'string' && name !== '');
 }

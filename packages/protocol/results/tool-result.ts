@@ -28,6 +28,12 @@ export function withDetailsAsText(result: CallToolResult): CallToolResult {
 function convert(handler: HandlerSpec, value: unknown): CallToolResult {
   switch (formOf(value, 'tool', declaresOutput(handler))) {
     case 'nothing':
+      // Clients refuse a success that lacks the structured form which the tool has promised.
+      if (declaresOutput(handler)) {
+        throw new TypeError(
+          'The tool declares "output" but returned nothing. Return a value, or throw an McpToolError.',
+        );
+      }
       return { content: [] };
     case 'text':
       return { content: [text(value as string)] };
