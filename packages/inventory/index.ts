@@ -1,3 +1,3 @@
 export { McpInventory, type McpInventoryEntry, type McpInventoryReport } from './inventory.js';
 export { McpInventoryModule } from './inventory.module.js';
-export type { McpInventoryOptions } from './inventory.route.js';
+export type { McpInventoryOptions } from './options.js';

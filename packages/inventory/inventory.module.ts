@@ -1,10 +1,7 @@
 import { Global, Module, type DynamicModule } from '@nestjs/common';
 import { McpInventory } from './inventory.js';
-import {
-  ConfigurableModuleClass,
-  InventoryRoute,
-  type McpInventoryOptions,
-} from './inventory.route.js';
+import { InventoryRoute } from './inventory.route.js';
+import { ConfigurableModuleClass, type McpInventoryOptions } from './options.js';
 
 /** Provides `McpInventory` to every module, and by option serves it over HTTP. */
 @Global()

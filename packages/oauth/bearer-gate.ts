@@ -2,8 +2,8 @@ import { Inject, Logger } from '@nestjs/common';
 import { McpHttpExtension, type McpHttpRefusal, type McpPlatformRequest } from '../core/index.js';
 import { describeFailure } from './describe-failure.js';
 import { withImpliedScopes } from './implied-scopes.js';
-import { OAUTH_SETTINGS, type OAuthSettings } from './options.js';
 import { ResourceMetadata } from './resource-metadata.js';
+import { OAUTH_SETTINGS, type OAuthSettings } from './settings.js';
 import { IssuerVerifier } from './verifiers/issuer-verifier.js';
 import { namesAudience, type McpTokenClaims, type McpTokenVerifier } from './verifiers/verifier.js';
 

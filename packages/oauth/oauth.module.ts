@@ -1,8 +1,9 @@
 import { ConfigurableModuleBuilder, Module } from '@nestjs/common';
 import { BearerGate } from './bearer-gate.js';
 import { ChallengeInterceptor } from './challenge.interceptor.js';
-import { OAUTH_SETTINGS, toOAuthSettings, type McpOAuthOptions } from './options.js';
+import type { McpOAuthOptions } from './options.js';
 import { ResourceMetadata } from './resource-metadata.js';
+import { OAUTH_SETTINGS, toOAuthSettings } from './settings.js';
 
 const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
   new ConfigurableModuleBuilder<McpOAuthOptions>({ moduleName: 'McpOAuth' })

@@ -1,6 +1,6 @@
 import { Inject } from '@nestjs/common';
 import { McpHttpExtension, type McpHttpRoute } from '../core/index.js';
-import { OAUTH_SETTINGS, type OAuthSettings } from './options.js';
+import { OAUTH_SETTINGS, type OAuthSettings } from './settings.js';
 
 const WELL_KNOWN = '/.well-known/oauth-protected-resource';
 /** The document is public, and a client in a browser reads it from any origin. */

@@ -1,12 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
-
-const root = fileURLToPath(new URL('../..', import.meta.url));
+import { ROOT } from '../support/process.js';
 
 function runWithoutPrograms(CI: string) {
   const jest = ['--experimental-vm-modules', 'node_modules/jest/bin/jest.js'];
   return spawnSync(process.execPath, [...jest, 'test/browser/sales-chart.spec.ts'], {
-    cwd: root,
+    cwd: ROOT,
     env: { ...process.env, PATH: '', CI, FORCE_COLOR: '0' },
     encoding: 'utf8',
   });

@@ -1,21 +1,15 @@
-import { fileURLToPath } from 'node:url';
-import { transformFileSync } from '@swc/core';
 import type { Adapter } from '../support/app.js';
 import { startNode, type RunningProcess } from '../support/process.js';
+import { scriptArguments } from '../support/script.js';
 import { callTool } from '../support/wire.js';
 
 export const MIB = 1024 * 1024;
 
-const { code } = transformFileSync(fileURLToPath(new URL('server.ts', import.meta.url)), {
-  jsc: {
-    target: 'es2023',
-    parser: { syntax: 'typescript', decorators: true },
-    transform: { legacyDecorator: true, decoratorMetadata: true },
-  },
-});
-
 /** The arguments with which Node runs server.ts on the built package, in a small heap. */
-export const CAPPED_SERVER = ['--max-old-space-size=256', '--input-type=module', '--eval', code];
+export const CAPPED_SERVER = [
+  '--max-old-space-size=256',
+  ...scriptArguments(new URL('server.ts', import.meta.url)),
+];
 
 /** Starts the server for the enclosing `describe`. It must still serve after each test. */
 export function useCappedServer(adapter: Adapter) {

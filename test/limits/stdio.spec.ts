@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
+import { ROOT } from '../support/process.js';
 import { CAPPED_SERVER, MIB } from './child.js';
 import { callOfBytes, callOfDepth, callOfValues } from './messages.js';
 
 describe('the default limits of a stdio line, in a 256 MB heap', () => {
   const child = spawn(process.execPath, CAPPED_SERVER, {
-    cwd: fileURLToPath(new URL('../..', import.meta.url)),
+    cwd: ROOT,
     env: { ...process.env, TRANSPORT: 'stdio' },
     stdio: ['pipe', 'pipe', 'ignore'],
   });

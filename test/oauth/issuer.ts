@@ -1,9 +1,10 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { SignJWT } from 'jose';
+// First, since oidc-provider warns as it loads.
+import './known-warnings.js';
 import Provider from 'oidc-provider';
+import { listenOnLoopback } from '../support/loopback.js';
 
 export const RESOURCE = 'https://api.example.com/mcp';
 export const CALLBACK = 'http://127.0.0.1/callback';
@@ -23,8 +24,7 @@ export async function startIssuer() {
     else if (request.url!.startsWith('/interaction/')) void agree(request, response);
     else void issuer.provider.callback()(request, response);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const { origin: url, close } = await listenOnLoopback(server);
   const key = newKey();
 
   const issuer = {
@@ -48,10 +48,7 @@ export async function startIssuer() {
       const jwt = new SignJWT(issuer.claims(claims)).setProtectedHeader({ alg: 'RS256', kid });
       return jwt.sign(privateKey);
     },
-    async close() {
-      server.closeAllConnections();
-      await once(server.close(), 'close');
-    },
+    close,
   };
 
   async function agree(request: IncomingMessage, response: ServerResponse) {

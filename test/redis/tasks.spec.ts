@@ -3,9 +3,10 @@ import { NestFactory } from '@nestjs/core';
 import { McpModule } from 'nestjs-mcp-modules';
 import { McpRedisModule } from 'nestjs-mcp-modules/redis';
 import { McpTasksModule, TASK_STORE_CONTRACT, TaskStore } from 'nestjs-mcp-modules/tasks';
+import { ACCEPT } from '../support/answering.js';
 import { until } from '../support/events.js';
 import { describeWith } from '../support/programs.js';
-import { textOf, YES } from '../tasks/support.js';
+import { textOf } from '../tasks/support.js';
 import { mcp, useRedis } from './support.js';
 
 describeWith('redis-server', 'tasks on Redis', (program) => {
@@ -30,7 +31,7 @@ describeWith('redis-server', 'tasks on Redis', (program) => {
     const worker = await NestFactory.createApplicationContext(WorkerModule, { logger: false });
     try {
       const [question] = Object.keys((await tasks.settled(id)).inputRequests);
-      await tasks.update(id, { [question!]: YES });
+      await tasks.update(id, { [question!]: ACCEPT });
       expect([textOf(await tasks.settled(id)), site.seen.effects]).toEqual(['refunded', 1]);
     } finally {
       await worker.close();

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
-import { transformFileSync } from '@swc/core';
 import { startNode, type Env, type RunningProcess } from '../support/process.js';
 import { startProxy } from '../support/proxy.js';
 import { startRedis, type RunningRedis } from '../support/redis.js';
+import { scriptArguments } from '../support/script.js';
 import { callTool } from '../support/wire.js';
 import { Ledger } from './ledger.js';
 
@@ -13,17 +12,10 @@ export const SECRET = 'a secret that all of the replicas are given';
 export const SCENARIO_DEADLINE_MS = 180_000;
 const WAIT_DEADLINE_MS = 60_000;
 
-const { code } = transformFileSync(fileURLToPath(new URL('server.ts', import.meta.url)), {
-  jsc: {
-    target: 'es2023',
-    parser: { syntax: 'typescript', decorators: true },
-    transform: { legacyDecorator: true, decoratorMetadata: true },
-  },
-});
+const SERVER = scriptArguments(new URL('server.ts', import.meta.url));
 
 type Launch = (env: Env) => Promise<RunningProcess>;
-const launchServer: Launch = (env) =>
-  startNode('server.ts', ['--input-type=module', '--eval', code], env);
+const launchServer: Launch = (env) => startNode('server.ts', SERVER, env);
 
 /** Three processes on one Redis, behind a round-robin proxy. */
 export class Cluster {

@@ -1,26 +1,18 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
-import { transformFileSync } from '@swc/core';
+import { ROOT } from '../support/process.js';
+import { scriptArguments } from '../support/script.js';
 import { LEGACY, MODERN } from '../support/wire.js';
 
-const { code } = transformFileSync(fileURLToPath(new URL('server.ts', import.meta.url)), {
-  jsc: {
-    target: 'es2023',
-    parser: { syntax: 'typescript', decorators: true },
-    transform: { legacyDecorator: true, decoratorMetadata: true },
-  },
-});
+const SERVER = scriptArguments(new URL('server.ts', import.meta.url));
 
 const started: { kill(): unknown }[] = [];
 afterAll(() => started.forEach((child) => child.kill()));
 
 /** Runs server.ts on the built package. A line of its stdout that is not JSON fails the test. */
 export function startServer() {
-  const child = spawn(process.execPath, ['--input-type=module', '--eval', code], {
-    cwd: fileURLToPath(new URL('../..', import.meta.url)),
-  });
+  const child = spawn(process.execPath, SERVER, { cwd: ROOT });
   started.push(child);
   let stderr = '';
   child.stderr.setEncoding('utf8').on('data', (chunk: string) => (stderr += chunk));

@@ -15,6 +15,9 @@ export interface RunningProcess {
 
 export type Env = Record<string, string>;
 
+/** The project's root, where the package can be imported by its name. */
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
 // Shorter than Jest's timeout, so that a hung boot is killed and shows its output.
 const BOOT_DEADLINE_MS = 15_000;
 
@@ -30,10 +33,10 @@ export async function startProcess(name: string, env: Env = {}): Promise<Running
   return startNode(name, [builtApp(name)], env);
 }
 
-/** As `startProcess`, for any arguments of Node. In the project's root, the package has its name. */
+/** As `startProcess`, for any arguments of Node. */
 export async function startNode(name: string, args: string[], env: Env): Promise<RunningProcess> {
   const child = spawn(process.execPath, args, {
-    cwd: fileURLToPath(new URL('../..', import.meta.url)),
+    cwd: ROOT,
     env: { ...process.env, PORT: '0', NO_COLOR: '1', ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });

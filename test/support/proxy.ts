@@ -1,6 +1,5 @@
-import { once } from 'node:events';
 import { createServer, request as forward } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { listenOnLoopback } from './loopback.js';
 
 /**
  * A round-robin proxy on loopback with no affinity. As load balancers do, it tries the next
@@ -38,13 +37,6 @@ export async function startProxy(origins: () => string[]) {
   });
   // Node would close an idle connection after 5 s, just as a client may be sending on it.
   server.keepAliveTimeout = 0;
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`,
-    answered,
-    async close() {
-      server.closeAllConnections();
-      await once(server.close(), 'close');
-    },
-  };
+  const { origin, close } = await listenOnLoopback(server);
+  return { url: `${origin}/mcp`, answered, close };
 }

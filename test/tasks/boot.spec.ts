@@ -8,7 +8,7 @@ import {
 import { McpPrompt, McpTool } from 'nestjs-mcp-modules';
 import { McpTask, McpTasksModule, TaskStore } from 'nestjs-mcp-modules/tasks';
 import { bootError, withApp } from '../support/app.js';
-import { WatchedStore } from './support.js';
+import { WatchedStore } from './backends.js';
 
 function reports(decorators: any[], scope = Scope.DEFAULT) {
   @Injectable({ scope })

@@ -1,12 +1,13 @@
 import { Client } from '@modelcontextprotocol/client';
 import { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
 import { McpTasksModule, type McpTasksOptions } from 'nestjs-mcp-modules/tasks';
+import { ACCEPT } from '../support/answering.js';
 import { ADAPTERS, startApp, type RunningApp } from '../support/app.js';
 import { CLIENTS, connect } from '../support/clients.js';
 import { openSession, until } from '../support/events.js';
 import { callTool, MODERN, rpc } from '../support/wire.js';
 import { jobs } from './jobs.js';
-import { CAPABILITIES, EXTENSION, tasksAt, textOf, YES } from './support.js';
+import { CAPABILITIES, EXTENSION, tasksAt, textOf } from './support.js';
 
 describe.each(ADAPTERS)('tasks on %s', (adapter) => {
   let app: RunningApp;
@@ -52,7 +53,7 @@ describe.each(ADAPTERS)('tasks on %s', (adapter) => {
       pollIntervalMs: 10,
       onUpdate: async (task) => {
         if (task.status !== 'input_required') return;
-        await tasks.update(refund, { [Object.keys(task.inputRequests)[0]!]: YES as any });
+        await tasks.update(refund, { [Object.keys(task.inputRequests)[0]!]: ACCEPT as any });
       },
     });
     expect(textOf(done)).toBe('refunded');
@@ -125,7 +126,7 @@ describe.each(ADAPTERS)('tasks on %s', (adapter) => {
   it('asks first and becomes a task afterwards, with its answers and once results', async () => {
     const { tasks, seen } = await start();
     const { inputRequests, requestState } = (await tasks.call('later')).result;
-    const inputResponses = { [Object.keys(inputRequests)[0]!]: YES };
+    const inputResponses = { [Object.keys(inputRequests)[0]!]: ACCEPT };
     const { result } = await tasks.send('tools/call', {
       name: 'later',
       inputResponses,

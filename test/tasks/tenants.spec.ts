@@ -15,7 +15,8 @@ import { McpTask, McpTasksModule, TaskStore, type McpTasksOptions } from 'nestjs
 import { map } from 'rxjs';
 import { ADAPTERS, startApp, type RunningApp } from '../support/app.js';
 import { until } from '../support/events.js';
-import { gate, tasksAt, WatchedStore } from './support.js';
+import { WatchedStore } from './backends.js';
+import { gate, tasksAt } from './support.js';
 
 const USERS: Record<string, object> = {
   'token-ann': { sub: 'ann', tenantId: 'north', scope: 'export' },

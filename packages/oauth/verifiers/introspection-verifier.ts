@@ -1,5 +1,7 @@
-import type { McpIntrospectionOptions, OAuthSettings } from '../options.js';
-import { fetchDocument, IssuerError, type IssuerMetadata } from './issuer-metadata.js';
+import type { McpIntrospectionOptions } from '../options.js';
+import type { OAuthSettings } from '../settings.js';
+import { fetchDocument, IssuerError } from './fetch-document.js';
+import type { IssuerMetadata } from './issuer-metadata.js';
 import { namesAudience, type McpTokenClaims, type McpTokenVerifier } from './verifier.js';
 
 /** RFC 7662. Nothing is cached, so a revoked token stops working at once. */

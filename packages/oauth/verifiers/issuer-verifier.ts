@@ -1,4 +1,4 @@
-import type { OAuthSettings } from '../options.js';
+import type { OAuthSettings } from '../settings.js';
 import { IntrospectionVerifier } from './introspection-verifier.js';
 import { IssuerMetadata } from './issuer-metadata.js';
 import { JwtVerifier } from './jwt-verifier.js';

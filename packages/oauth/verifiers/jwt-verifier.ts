@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createRemoteJWKSet, errors, jwtVerify, type JWTVerifyGetKey } from 'jose';
-import type { OAuthSettings } from '../options.js';
-import { ISSUER_TIMEOUT_MS, type IssuerMetadata } from './issuer-metadata.js';
+import type { OAuthSettings } from '../settings.js';
+import { ISSUER_TIMEOUT_MS } from './fetch-document.js';
+import type { IssuerMetadata } from './issuer-metadata.js';
 import type { McpTokenClaims, McpTokenVerifier } from './verifier.js';
 
 /** Public-key ones only: with HS256, the issuer's public key would serve as the secret. */

@@ -3,7 +3,10 @@ import type { Awaitable } from '../../core/index.js';
 /** What a token says. It becomes `request.user`, from which `ctx.principal` is read. */
 export type McpTokenClaims = Readonly<Record<string, unknown>>;
 
-/** Checks a bearer token, its audience included. */
+/**
+ * Checks a bearer token, its issuer, expiry and audience included. The module refuses claims with a
+ * wrong `aud`, but takes those with none, such as an API key's, on the verifier's word.
+ */
 export interface McpTokenVerifier {
   /** Gives the claims, or nothing for a bad token (401). Throws only if it cannot tell (503). */
   verify(token: string): Awaitable<McpTokenClaims | undefined>;

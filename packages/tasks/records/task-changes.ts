@@ -1,7 +1,7 @@
 import { Inject, Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { AsyncResource } from 'node:async_hooks';
 import { McpBus } from '../../core/index.js';
-import { warnOf } from '../log.js';
+import { TaskLog } from '../task-log.js';
 
 const CHANNEL = 'tasks';
 
@@ -15,7 +15,10 @@ export class TaskChanges implements OnModuleInit, OnApplicationShutdown {
   private unsubscribe: (() => void) | undefined;
   private recheck: NodeJS.Timeout | undefined;
 
-  constructor(@Inject(McpBus) private readonly bus: McpBus) {}
+  constructor(
+    @Inject(McpBus) private readonly bus: McpBus,
+    @Inject(TaskLog) private readonly log: TaskLog,
+  ) {}
 
   async onModuleInit(): Promise<void> {
     this.unsubscribe = await this.bus.subscribe(CHANNEL, (id) => this.prompt(id));
@@ -30,7 +33,9 @@ export class TaskChanges implements OnModuleInit, OnApplicationShutdown {
   }
 
   announce(id: string): void {
-    this.bus.publish(CHANNEL, id).catch(warnOf("Announcing a task's change"));
+    this.bus
+      .publish(CHANNEL, id)
+      .catch((error) => this.log.failed("Announcing a task's change", error));
   }
 
   /**
@@ -49,7 +54,7 @@ export class TaskChanges implements OnModuleInit, OnApplicationShutdown {
           waiting = false;
           return watchers.has(watcher) ? look() : undefined;
         })
-        .catch(warnOf('Reading a watched task'));
+        .catch((error) => this.log.failed('Reading a watched task', error));
     });
     this.watchers.set(id, watchers.add(watcher));
     watcher();

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { McpUnavailableError } from '../../core/index.js';
-import { warnOf } from '../log.js';
+import type { TaskLog } from '../task-log.js';
 import { TaskRunner, type TaskWorker } from './task-runner.js';
 
 /** The queue of one process. A job that fails is dropped, and the next look at its task adds it again. */
@@ -9,6 +9,10 @@ export class MemoryTaskRunner extends TaskRunner {
   private readonly running = new Set<string>();
   private wake: (() => void) | undefined;
   private stopped = false;
+
+  constructor(private readonly log: TaskLog) {
+    super();
+  }
 
   start(worker: TaskWorker): Promise<void> {
     const outsideAnyRequest = AsyncLocalStorage.snapshot();
@@ -40,7 +44,7 @@ export class MemoryTaskRunner extends TaskRunner {
       this.running.add(jobId);
       void worker
         .run(jobId)
-        .catch(warnOf("A task's job"))
+        .catch((error) => this.log.failed("A task's job", error))
         .finally(() => {
           this.running.delete(jobId);
           this.wake?.();

@@ -1,5 +1,5 @@
 import type { McpProgress } from '../../core/index.js';
-import { warnOf } from '../log.js';
+import type { TaskLog } from '../task-log.js';
 
 const PAUSE_MS = 250;
 
@@ -9,7 +9,10 @@ export class ProgressWriter {
   private busy = false;
   private closed = false;
 
-  constructor(private readonly write: (message: string) => Promise<unknown>) {}
+  constructor(
+    private readonly write: (message: string) => Promise<unknown>,
+    private readonly log: TaskLog,
+  ) {}
 
   report(progress: McpProgress): void {
     this.latest = progress;
@@ -26,7 +29,7 @@ export class ProgressWriter {
     this.busy = latest !== undefined;
     if (!latest || this.closed) return;
     void this.write(toMessage(latest))
-      .catch(warnOf("Storing a task's progress"))
+      .catch((error) => this.log.failed("Storing a task's progress", error))
       .finally(() => setTimeout(() => this.flush(), PAUSE_MS).unref());
   }
 }

@@ -1,23 +1,28 @@
-import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { Inject, Injectable, Logger, type OnModuleInit } from '@nestjs/common';
 import { McpReplacements } from '../../core/index.js';
-import { logger, warnOf } from '../log.js';
 import { jobIdOf, type TaskRecord } from '../records/task-record.js';
 import { TaskStore } from '../stores/task-store.js';
+import { TaskLog } from '../task-log.js';
 import { MemoryTaskRunner } from './memory-task-runner.js';
 import { TaskRunner } from './task-runner.js';
 
 /** Sees to it that a working task has a job. */
 @Injectable()
 export class TaskQueue implements OnModuleInit {
-  runner: TaskRunner = new MemoryTaskRunner();
+  runner: TaskRunner;
 
-  constructor(@Inject(McpReplacements) private readonly replacements: McpReplacements) {}
+  constructor(
+    @Inject(McpReplacements) private readonly replacements: McpReplacements,
+    @Inject(TaskLog) private readonly log: TaskLog,
+  ) {
+    this.runner = new MemoryTaskRunner(log);
+  }
 
   onModuleInit(): void {
     const provided = this.replacements.find(TaskRunner);
     if (provided) this.runner = provided;
     else if (this.replacements.find(TaskStore)) {
-      logger.warn(
+      new Logger('McpTasksModule').warn(
         'The app provides a TaskStore and no TaskRunner, which suits one process only: a second would take running tasks for interrupted. With replicas, provide both.',
       );
     }
@@ -33,6 +38,6 @@ export class TaskQueue implements OnModuleInit {
    * Each look at a task mends that, without making the one who looks wait for the queue.
    */
   mend(record: TaskRecord): void {
-    this.ensure(record).catch(warnOf("Checking a task's job"));
+    this.ensure(record).catch((error) => this.log.failed("Checking a task's job", error));
   }
 }

@@ -7,13 +7,14 @@ import {
   type McpResult,
   type Tool,
 } from '../../core/index.js';
-import { warnOf } from '../log.js';
 import { TASK_SETTINGS, type TaskSettings } from '../options.js';
 import type { TaskRecord } from '../records/task-record.js';
 import { TaskRecords } from '../records/task-records.js';
 import { TaskQueue } from '../running/task-queue.js';
+import { TaskLog } from '../task-log.js';
 import type { McpTaskOptions } from '../task.decorator.js';
-import { isObject, toWireTask } from './extension.js';
+import { isObject } from './is-object.js';
+import { toWireTask } from './wire-task.js';
 
 /** Turns a call that has passed its guards and validation into a task. */
 @Injectable()
@@ -23,6 +24,7 @@ export class TaskCreator {
     @Inject(McpInvoker) private readonly invoker: McpInvoker,
     @Inject(TaskRecords) private readonly records: TaskRecords,
     @Inject(TaskQueue) private readonly queue: TaskQueue,
+    @Inject(TaskLog) private readonly log: TaskLog,
   ) {}
 
   /** The client learns of a task only once it is both stored and queued. */
@@ -36,7 +38,9 @@ export class TaskCreator {
       call.context.signal.throwIfAborted();
     } catch (error) {
       // The job may have arrived all the same, and must then find nothing to run.
-      await this.records.delete(record.id).catch(warnOf('Withdrawing a task'));
+      await this.records
+        .delete(record.id)
+        .catch((cause) => this.log.failed('Withdrawing a task', cause));
       throw error;
     }
     return { resultType: 'task', ...toWireTask(record) };

@@ -14,9 +14,11 @@ import { shownKey, type TaskRecord } from '../records/task-record.js';
 import { TaskRecords } from '../records/task-records.js';
 import { answer, cancel } from '../records/transitions.js';
 import { TaskQueue } from '../running/task-queue.js';
-import { EXTENSION, isObject, requireTasks, toWireTask } from './extension.js';
+import { EXTENSION, requireTasks } from './extension.js';
+import { isObject } from './is-object.js';
 import { TaskAccess } from './task-access.js';
 import { TaskNotices } from './task-notices.js';
+import { toWireTask } from './wire-task.js';
 
 /** The tasks of 2025 were another protocol, so those clients are offered none. */
 const REVISIONS = { since: '2026-07-28' } as const;

@@ -3,8 +3,9 @@ import type { McpRequest, McpSubscription, McpTopic } from '../../core/index.js'
 import { TaskChanges } from '../records/task-changes.js';
 import { isFinal } from '../records/task-record.js';
 import { TaskQueue } from '../running/task-queue.js';
-import { requireTasks, toWireTask } from './extension.js';
+import { requireTasks } from './extension.js';
 import { TaskAccess } from './task-access.js';
+import { toWireTask } from './wire-task.js';
 
 /** Serves `taskIds` on `subscriptions/listen`: each task as it is now, and after each change. */
 @Injectable()

@@ -1,5 +1,4 @@
 import { Inject } from '@nestjs/common';
-import { onBecomeTask } from '../become-task.js';
 import {
   checkDuration,
   checkOptionNames,
@@ -9,6 +8,7 @@ import {
   type McpCustomizableHandler,
   type McpResult,
 } from '../../core/index.js';
+import { onBecomeTask } from '../become-task.js';
 import { TASK_SETTINGS, type TaskSettings } from '../options.js';
 import { TASK, type McpTaskOptions } from '../task.decorator.js';
 import { hasTasks, requireTasks } from './extension.js';

@@ -8,7 +8,7 @@ import {
 } from '../../core/index.js';
 import { Builder } from '../parsing/builder.js';
 import { Checker } from '../parsing/checker.js';
-import type { Notes } from '../parsing/fit.js';
+import type { Notes } from '../parsing/notes.js';
 import { Report } from '../parsing/report.js';
 import { RuleRunner } from '../parsing/rule-runner.js';
 import { ValidatorInstances } from '../rules/validator-instances.js';

@@ -1,7 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
-import { certain, noRules, refuses, rulesOf, type PropertyRules } from '../rules/rules.js';
-import { isList, isPlain, isPrimitive, prototypeChain, type Class } from '../values.js';
+import { certain, noRules, refuses, type PropertyRules } from '../rules/rules.js';
+import { rulesOf } from '../rules/validator-metadata.js';
+import type { Class } from '../values.js';
 import { modelsIn, type Field, type Model, type Usage } from './model.js';
+import { constantOf, inheritedDescriptor, isSettable, ownValue, type Sample } from './samples.js';
 import type { Scalars } from './scalars.js';
 import { ShapeReader } from './shape-reader.js';
 import {
@@ -13,11 +14,6 @@ import {
   type ApiOptions,
 } from './swagger-metadata.js';
 import { transformationOf, transformedProperties } from './transformer-metadata.js';
-
-type Sample = Record<string, unknown>;
-
-// A number this large in an initializer is a timestamp, which two samples may well share.
-const TIMESTAMP = 1e9;
 
 /** Reads a class, and those that it holds, from class-validator, class-transformer and Swagger. */
 export class ModelReader {
@@ -132,36 +128,4 @@ function about<T>(subject: string, step: () => T): T {
   } catch (cause) {
     throw new Error(`${subject}: ${(cause as Error).message}`, { cause });
   }
-}
-
-/** The method or accessor of that name. */
-function inheritedDescriptor(type: Class, property: string): PropertyDescriptor | undefined {
-  return prototypeChain(type.prototype)
-    .map((prototype) => Object.getOwnPropertyDescriptor(prototype, property))
-    .find(Boolean);
-}
-
-function ownValue(sample: Sample, property: string): unknown {
-  return Object.hasOwn(sample, property) ? sample[property] : undefined;
-}
-
-function isSettable(
-  property: string,
-  inherited: PropertyDescriptor | undefined,
-  initial: unknown,
-): boolean {
-  if (property in Object.prototype || typeof initial === 'function') return false;
-  return !inherited || inherited.set !== undefined;
-}
-
-/** An initial value that is the same for every instance, and so on every replica. */
-function constantOf(initial: unknown, again: unknown): unknown {
-  return isDeepStrictEqual(initial, again) && isTimeless(initial) ? initial : undefined;
-}
-
-function isTimeless(value: unknown): boolean {
-  if (isList(value) || isPlain(value)) return Object.values(value).every(isTimeless);
-  if (typeof value === 'number') return Math.abs(value) < TIMESTAMP;
-  if (typeof value === 'string') return !/^\d{4}-\d\d-\d\d/.test(value);
-  return value === null || isPrimitive(value);
 }

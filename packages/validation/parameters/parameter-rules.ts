@@ -1,5 +1,6 @@
 import { transformedProperties } from '../dto/transformer-metadata.js';
-import { noRules, rulesOf, type PropertyRules } from '../rules/rules.js';
+import { noRules, type PropertyRules } from '../rules/rules.js';
+import { rulesOf } from '../rules/validator-metadata.js';
 
 export const VALID = Symbol.for('nestjs-mcp-modules:valid');
 

@@ -3,7 +3,8 @@ import { misspelledNames } from '../../core/index.js';
 import type { Field, Model, Shape } from '../dto/model.js';
 import { NOT_VALID } from '../rules/messages.js';
 import { isList, isNothing, isPlain, isRecord } from '../values.js';
-import { fits, modelOf, type Note, type Notes } from './fit.js';
+import { fits, modelOf } from './fit.js';
+import type { Note, Notes } from './notes.js';
 import { refusalOf } from './refusal.js';
 import type { Report } from './report.js';
 

@@ -1,7 +1,8 @@
 import { mustBeOneOf, type Field, type Model, type Shape } from '../dto/model.js';
 import { NOT_VALID } from '../rules/messages.js';
 import type { Rule } from '../rules/rules.js';
-import { fits, membersOf, misfit, modelOf, type Notes } from './fit.js';
+import { fits, membersOf, misfit, modelOf } from './fit.js';
+import type { Notes } from './notes.js';
 import type { Report } from './report.js';
 import { statesType, type RuleRunner } from './rule-runner.js';
 

@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import type { Field, Model, Shape } from '../dto/model.js';
+import type { Model, Shape } from '../dto/model.js';
 import { isList, isPlain, isRecord } from '../values.js';
 
 /** Why a value is not of a shape's type, whatever it holds. */
@@ -38,13 +38,3 @@ export function modelOf(shape: Shape, value: Record<string, unknown>): Model | u
   const prototype: unknown = Object.getPrototypeOf(value);
   return [...shape.variants.values()].find(({ type }) => type.prototype === prototype);
 }
-
-/** What making an instance has learnt about a property, which checking it cannot see. */
-export type Note =
-  /** It was sent under a wrong name, and that is already reported. */
-  | { readonly kind: 'misspelled' }
-  /** The app gave it another type than the one that clients send. */
-  | { readonly kind: 'retyped' }
-  | { readonly kind: 'threw'; readonly refusal: string | undefined };
-
-export type Notes = WeakMap<object, Map<Field, Note>>;

@@ -7,7 +7,8 @@ import {
   type McpScoped,
 } from '../../core/index.js';
 import { prototypeChain } from '../values.js';
-import { isInline, type Rule } from './rules.js';
+import type { Rule } from './rules.js';
+import { isInline } from './validator-metadata.js';
 
 type Validator = ValidatorConstraintInterface;
 type ValidatorClass = Rule['validator'];
