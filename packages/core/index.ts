@@ -102,6 +102,7 @@ export {
   type McpHttpReply,
   type McpHttpRoute,
 } from './seams/http-extension.js';
+export { McpLocalEndpoint } from './http/local-endpoint.js';
 export { McpRequestInterceptor } from './seams/request-interceptor.js';
 export { McpSchemaSource } from './seams/schema-source.js';
 export type { McpServedHandler } from './handlers/served-handler.js';

@@ -16,6 +16,7 @@ interface Reply {
 /** The part of Fastify that is used here, so that an Express app needs none of its types. */
 export interface FastifyApp {
   register(plugin: (scope: FastifyApp) => Promise<void>): unknown;
+  ready(): PromiseLike<unknown>;
   removeAllContentTypeParsers(): void;
   addContentTypeParser(
     type: string,
@@ -61,6 +62,10 @@ export class FastifyPlatform implements Platform {
       if (!path.endsWith('/')) addUnlessPresent(() => scope.all(`${path}/`, serve));
       return Promise.resolve();
     });
+  }
+
+  async ready(): Promise<void> {
+    await this.app.ready();
   }
 
   private async read(request: Request, payload: Readable): Promise<void> {

@@ -6,11 +6,16 @@ import { ExpressPlatform, type ExpressApp } from './express-platform.js';
 import { ExtensionRoutes } from './extension-routes.js';
 import { FastifyPlatform, type FastifyApp } from './fastify-platform.js';
 import { HttpEndpoint } from './http-endpoint.js';
+import { adoptLocalUser } from './local-socket.js';
 import type { Platform } from './platform.js';
 
 /** Puts the endpoint on the app's HTTP server, if it has one, with no change to `main.ts`. */
 @Injectable()
 export class HttpMount implements OnModuleInit {
+  adapter: AbstractHttpAdapter | undefined;
+  /** Set once the endpoint is mounted. */
+  path: string | undefined;
+  initialized = false;
   private platform: Platform | undefined;
 
   constructor(
@@ -21,27 +26,37 @@ export class HttpMount implements OnModuleInit {
     @Inject(ExtensionRoutes) private readonly routes: ExtensionRoutes,
   ) {
     // A testing module gets its adapter only when an app is made of it.
-    if (this.adapter) this.prepare();
+    if (adapterHost.httpAdapter) this.prepare();
     else adapterHost.init$.subscribe(() => this.prepare());
   }
 
   async onModuleInit(): Promise<void> {
-    if (!this.adapter) return;
+    this.initialized = true;
+    await this.mount();
+  }
+
+  async mount(): Promise<void> {
+    if (!this.adapter || this.path) return;
     if (!this.platform) {
       throw new BootError(`McpModule serves Express and Fastify, not "${this.adapter.getType()}".`);
     }
-    const path = this.fullPath();
-    this.platform.mount(path, (call) => this.endpoint.handle(call));
+    const path = (this.path = this.fullPath());
+    this.platform.mount(path, (call) => {
+      // Fastify's request is not the raw one, and middleware may have cleared the user.
+      adoptLocalUser(call.request, call.rawRequest.socket);
+      return this.endpoint.handle(call);
+    });
     new Logger('McpModule').log(`Mapped {${path}} MCP endpoint`);
     await this.routes.mount(this.adapter, path);
   }
 
-  private get adapter(): AbstractHttpAdapter | undefined {
-    return this.adapterHost.httpAdapter;
+  async ready(): Promise<void> {
+    await this.platform?.ready?.();
   }
 
   private prepare(): void {
-    const { adapter } = this;
+    const adapter = (this.adapter = this.adapterHost.httpAdapter as
+      AbstractHttpAdapter | undefined);
     const { limits } = this.settings;
     if (adapter?.getType() === 'express') {
       this.platform = new ExpressPlatform(adapter.getInstance<ExpressApp>(), limits);

@@ -4,4 +4,6 @@ import type { PlatformCall } from './http-exchange.js';
 export interface Platform {
   /** Called after the app's own middleware is in place, so that it runs first. */
   mount(path: string, handle: (call: PlatformCall) => Promise<void>): void;
+  /** Does what `listen()` would before the first request, if the framework needs anything. */
+  ready?(): Promise<void>;
 }

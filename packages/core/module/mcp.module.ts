@@ -7,6 +7,7 @@ import { Enhancers } from '../enhancers/enhancers.js';
 import { ExtensionRoutes } from '../http/extension-routes.js';
 import { HttpEndpoint } from '../http/http-endpoint.js';
 import { HttpMount } from '../http/http-mount.js';
+import { McpLocalEndpoint } from '../http/local-endpoint.js';
 import { McpCatalogue } from '../server/mcp-catalogue.js';
 import { McpInvoker } from '../server/mcp-invoker.js';
 import { McpNotifier } from '../server/mcp-notifier.js';
@@ -41,12 +42,21 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
     ExtensionRoutes,
     McpCatalogue,
     McpInvoker,
+    McpLocalEndpoint,
     McpNotifier,
     McpReplacements,
     { provide: McpStore, useClass: SharedStore },
     { provide: McpBus, useClass: SharedBus },
   ],
-  exports: [McpBus, McpCatalogue, McpInvoker, McpNotifier, McpReplacements, McpStore],
+  exports: [
+    McpBus,
+    McpCatalogue,
+    McpInvoker,
+    McpLocalEndpoint,
+    McpNotifier,
+    McpReplacements,
+    McpStore,
+  ],
 })
 export class McpModule extends ConfigurableModuleClass {
   static override forRoot(options: McpModuleOptions = {}): DynamicModule {

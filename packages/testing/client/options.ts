@@ -1,0 +1,68 @@
+import {
+  checkDuration,
+  checkOptionNames,
+  withSource,
+  type ClientCapabilities,
+  type McpRevision,
+} from '../../core/index.js';
+import type { McpTestAnswers } from '../questions/question.js';
+
+/** Options of `createMcpTestClient`. */
+export interface McpTestClientOptions {
+  /** What authentication would have put on `request.user`. Every guard and gate still runs. */
+  readonly user?: unknown;
+  /** Sent with every request. */
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Default `2026-07-28`. */
+  readonly revision?: McpRevision;
+  /** What to answer when a handler asks. A question with no answer fails its call. */
+  readonly answers?: McpTestAnswers;
+  /** What the client declares. Default: every kind of question, and tasks. */
+  readonly capabilities?: ClientCapabilities;
+  /** How long a call waits for its task before it cancels it and rejects. Default 30 seconds. */
+  readonly taskTimeoutMs?: number;
+  /** The path to request, where the global prefix has a parameter. Default: the endpoint's own. */
+  readonly path?: string;
+}
+
+export type ClientSettings = Required<Omit<McpTestClientOptions, 'path'>> &
+  Pick<McpTestClientOptions, 'path'>;
+
+export const MODERN_REVISION = '2026-07-28';
+
+/** A record, so that the compiler tells of a revision that the server gains. */
+const REVISIONS: Record<McpRevision, true> = {
+  [MODERN_REVISION]: true,
+  '2025-11-25': true,
+  '2025-06-18': true,
+  '2025-03-26': true,
+};
+
+const EVERY_CAPABILITY: ClientCapabilities = {
+  elicitation: { form: {}, url: {} },
+  sampling: { tools: {}, context: {} },
+  roots: {},
+  extensions: { 'io.modelcontextprotocol/tasks': {} },
+};
+
+export function toSettings(options: McpTestClientOptions): ClientSettings {
+  return withSource('createMcpTestClient', () => {
+    const settings: ClientSettings = {
+      user: options.user,
+      headers: { ...options.headers },
+      revision: options.revision ?? MODERN_REVISION,
+      answers: options.answers ?? [],
+      capabilities: options.capabilities ?? EVERY_CAPABILITY,
+      taskTimeoutMs: checkDuration('taskTimeoutMs', options.taskTimeoutMs ?? 30_000),
+      path: options.path,
+    };
+    checkOptionNames(options, Object.keys(settings));
+    if (!Object.hasOwn(REVISIONS, settings.revision)) {
+      throw new Error(`"revision" must be one of ${Object.keys(REVISIONS).join(', ')}`);
+    }
+    if (!Array.isArray(settings.answers) && typeof settings.answers !== 'function') {
+      throw new Error('"answers" must be an array, such as [true], or a function');
+    }
+    return settings;
+  });
+}
