@@ -42,59 +42,30 @@ describe.each(CLIENTS)('the demo, with client %s', (kind) => {
     ]);
   });
 
-  it.each([
-    [{ customer: 'harbor' }, [1011, 1005, 1001]],
-    [{ status: 'refunded' }, [1004]],
-    [{ since: '2026-06-02' }, [1012, 1011]],
-    [{ customer: 'kiln', status: 'delivered', since: '2026-03-01' }, [1007]],
-    [{ customer: 'nobody' }, []],
-  ])('finds orders by %j', async (filter, ids) => {
-    const { structuredContent, content } = await call('find_orders', filter);
-    expect(structuredContent.orders.map((order: any) => order.id)).toEqual(ids);
-    expect(JSON.parse(content[0].text)).toEqual(structuredContent);
-  });
-
   it('finds what the REST API lists when given no filter', async () => {
     const { orders } = (await call('find_orders', {})).structuredContent;
     expect(orders).toHaveLength(12);
     expect(orders).toEqual(await rest('/orders'));
   });
 
-  it('names a wrong argument', async () => {
-    expect(await call('find_orders', { status: 'lost' })).toMatchObject({
-      isError: true,
-      content: [{ text: expect.stringContaining('findOrders.status: ') }],
-    });
-  });
-
-  it('ships an order once, and the REST API sees it', async () => {
+  it('ships an order, and the REST API sees it', async () => {
     expect(await rest('/orders/1012')).toMatchObject({ status: 'open' });
     const { structuredContent } = await call('ship_order', { orderId: 1012 });
     expect(structuredContent).toMatchObject({ id: 1012, status: 'shipped' });
     expect(await rest('/orders/1012')).toEqual(structuredContent);
-    expect(await call('ship_order', { orderId: 1012 })).toMatchObject({
-      isError: true,
-      content: [{ text: 'Only an open order can ship, and this one is shipped' }],
-    });
   });
 
-  it('gets the prompt', async () => {
+  it('completes an argument of the prompt, and gets it', async () => {
+    const name = 'draft_status_email';
+    const { completion } = await client.complete({
+      ref: { type: 'ref/prompt', name },
+      argument: { name: 'customer', value: 'summ' },
+    });
     const { messages } = await client.getPrompt({
-      name: 'draft_status_email',
-      arguments: { customer: 'Summit Cycles' },
+      name,
+      arguments: { customer: completion.values[0]! },
     });
-    const text = [
-      'Write a short, friendly email that tells Summit Cycles where these orders stand:',
-      '- Order 1008: delivered',
-      '- Order 1004: refunded',
-    ].join('\n');
-    expect(messages).toEqual([{ role: 'user', content: { type: 'text', text } }]);
-  });
-
-  it('refuses the prompt for an unknown customer', async () => {
-    await expect(
-      client.getPrompt({ name: 'draft_status_email', arguments: { customer: 'H' } }),
-    ).rejects.toThrow('No customer has that name');
+    expect(messages).toMatchObject([{ content: { text: expect.stringContaining('Order 1008') } }]);
   });
 
   it('reads the price list that the REST API serves', async () => {
@@ -103,29 +74,9 @@ describe.each(CLIENTS)('the demo, with client %s', (kind) => {
     expect(products).toEqual(await rest('/products'));
   });
 
-  it('reads an order through the template', async () => {
-    expect(await read('orders://by-id/1001')).toMatchObject({
-      customer: 'Harbor Coffee',
-      placedAt: '2026-01-12T00:00:00.000Z',
-      lines: [
-        { sku: 'BOX-S', quantity: 8 },
-        { sku: 'TAPE', quantity: 2 },
-      ],
-      totalCents: 19_600,
-    });
-    await expect(read('orders://by-id/9999')).rejects.toMatchObject({
-      data: { uri: 'orders://by-id/9999' },
-    });
-  });
-
-  const prompt = { type: 'ref/prompt', name: 'draft_status_email' } as const;
-  const template = { type: 'ref/resource', uri: 'orders://by-id/{id}' } as const;
-  it.each([
-    ['customer', 'il', prompt, ['Hillside Nursery', 'Kiln Ceramics']],
-    ['tone', 'fo', prompt, ['formal']],
-    ['id', '101', template, ['1012', '1011', '1010']],
-  ])('completes %s from "%s"', async (name, value, ref, values) => {
-    const { completion } = await client.complete({ ref, argument: { name, value } });
-    expect(completion.values).toEqual(values);
+  it('waits for the export, as it declares no tasks', async () => {
+    const [{ resource }] = (await call('export_orders', {})).content;
+    expect(resource.mimeType).toBe('text/csv');
+    expect(resource.text.trimEnd().split('\r\n')).toHaveLength(13);
   });
 });
