@@ -1,7 +1,7 @@
 // Usage: node scripts/build.js [--apps]
 // Builds the package and the demo's views, and with --apps the projects of nest-cli.json too.
 // Skips what is up to date.
-import { writeFileSync } from 'node:fs';
+import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundleCore } from './lib/bundle-core.js';
 import { buildIfStale } from './lib/freshness.js';
@@ -17,6 +17,7 @@ buildIfStale({
   build() {
     runTool('typescript/bin/tsc', ['--project', 'packages/tsconfig.esm.json']);
     bundleCore();
+    for (const command of Object.values(manifest.bin)) chmodSync(join(root, command), 0o755);
     runTool('typescript/bin/tsc', ['--project', 'packages/tsconfig.cjs.json']);
     writeFileSync(join(root, 'dist/cjs/package.json'), '{ "type": "commonjs" }\n');
   },

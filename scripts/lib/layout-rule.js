@@ -3,7 +3,12 @@ import { dirname, join, relative, sep } from 'node:path';
 import { manifest, publicNames, root } from './project.js';
 
 /** The folders whose entry point a package may import. Any package not named here is a sibling. */
-const UPSTREAM = { protocol: [], core: ['protocol'], redis: ['core', 'tasks'] };
+const UPSTREAM = {
+  protocol: [],
+  core: ['protocol'],
+  redis: ['core', 'tasks'],
+  cli: ['core', 'testing'],
+};
 const SIBLING_UPSTREAM = ['core'];
 
 /** Listing what is allowed keeps out every framework, including ones we have not heard of. */

@@ -31,6 +31,12 @@ const imports: [file: string, specifier: string, violation?: string][] = [
   ['packages/redis/a.ts', '../tasks/b.js', 'boundary'],
   ['packages/redis/a.ts', '../oauth/index.js', 'boundary'],
 
+  ['packages/cli/a.ts', '../core/index.js'],
+  ['packages/cli/deep/a.ts', '../../testing/index.js'],
+  ['packages/cli/a.ts', '../testing/contract/index.js', 'boundary'],
+  ['packages/cli/a.ts', '../tasks/index.js', 'boundary'],
+  ['packages/testing/a.ts', '../cli/main.js', 'boundary'],
+
   ['apps/demo/src/a.ts', 'nestjs-mcp-modules'],
   ['apps/demo/src/deep/a.ts', '../b.js'],
   ['apps/demo/src/a.ts', 'nestjs-mcp-modules/protocol', 'publicName'],

@@ -1,0 +1,102 @@
+import { parseArgs } from 'node:util';
+import type { McpRevision } from '../../core/index.js';
+import { messageOf, usageError } from '../cli-error.js';
+import { parseTarget, type Target } from './target.js';
+import { parseToolArguments } from './tool-arguments.js';
+
+/** What `--revision` takes, newest first. */
+export const REVISIONS = [
+  '2026-07-28',
+  '2025-11-25',
+  '2025-06-18',
+  '2025-03-26',
+] as const satisfies McpRevision[];
+
+/** The default of `--timeout`. */
+export const DEFAULT_TIMEOUT_S = 60;
+
+/** The most that `--timeout` takes. */
+export const MAX_TIMEOUT_S = 86_400;
+
+const OPTIONS = {
+  url: { type: 'string' },
+  header: { type: 'string', short: 'H', multiple: true },
+  stdio: { type: 'string' },
+  args: { type: 'string' },
+  json: { type: 'boolean' },
+  revision: { type: 'string' },
+  timeout: { type: 'string' },
+  help: { type: 'boolean', short: 'h' },
+  version: { type: 'boolean', short: 'v' },
+} as const;
+
+const OPERANDS = { list: undefined, call: 'NAME', snapshot: 'FILE', diff: 'FILE' };
+type Command = keyof typeof OPERANDS;
+
+/** A command line that has been checked. */
+export interface Invocation {
+  readonly command: Command;
+  /** The tool's name or the file's path. Empty for `list`. */
+  readonly operand: string;
+  readonly target: Target;
+  readonly args: Record<string, unknown>;
+  readonly json: boolean;
+  readonly revision: McpRevision | undefined;
+  readonly timeoutS: number;
+}
+
+/** Reads the command line. No error repeats a stray word, which may be half of an unquoted header. */
+export function parseInvocation(argv: string[]): Invocation | 'help' | 'version' {
+  const { values, positionals } = split(argv);
+  const [command, ...operands] = positionals;
+  if (values.help || command === 'help') return 'help';
+  if (values.version) return 'version';
+
+  if (!isCommand(command)) {
+    throw usageError('The command must be list, call, snapshot or diff. See nest-mcp --help.');
+  }
+  const wanted = OPERANDS[command];
+  if (operands.length > (wanted ? 1 : 0)) {
+    throw usageError(`Too many arguments for ${command}. Put a value that has spaces in quotes.`);
+  }
+  if (wanted && !operands[0]) throw usageError(`Missing ${wanted}: nest-mcp ${command} ${wanted}`);
+  if (values.args !== undefined && command !== 'call') throw usageError('Only call takes --args.');
+  if (values.json && command === 'snapshot') throw usageError('snapshot does not take --json.');
+
+  return {
+    command,
+    operand: operands[0] ?? '',
+    target: parseTarget(values),
+    args: parseToolArguments(values.args ?? '{}'),
+    json: values.json ?? false,
+    revision: parseRevision(values.revision),
+    timeoutS: parseTimeout(values.timeout),
+  };
+}
+
+function split(
+  args: string[],
+): ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>> {
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    // Past its first sentence, Node's message gives advice that seldom fits.
+    throw usageError(`${messageOf(error).split(/\.\s/)[0]}. See nest-mcp --help.`);
+  }
+}
+
+function isCommand(word: string | undefined): word is Command {
+  return word !== undefined && Object.hasOwn(OPERANDS, word);
+}
+
+function parseRevision(text: string | undefined): McpRevision | undefined {
+  const revision = REVISIONS.find((each) => each === text);
+  if (revision === text) return revision;
+  throw usageError(`--revision must be one of ${REVISIONS.join(', ')}.`);
+}
+
+function parseTimeout(text: string | undefined): number {
+  const seconds = Number(text ?? DEFAULT_TIMEOUT_S);
+  if (seconds > 0 && seconds <= MAX_TIMEOUT_S) return seconds;
+  throw usageError(`--timeout must be a number of seconds, above 0 and at most ${MAX_TIMEOUT_S}.`);
+}

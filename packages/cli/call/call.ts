@@ -1,0 +1,49 @@
+import {
+  INVALID_PARAMS,
+  ProtocolError,
+  type CallToolResult,
+  type Tool,
+} from '@modelcontextprotocol/client';
+import type { Invocation } from '../arguments/invocation.js';
+import { CliError, EXIT, usageError } from '../cli-error.js';
+import { describeRpcError } from '../session/explain.js';
+import { Listings } from '../session/listings.js';
+import { withSession } from '../session/session.js';
+import type { Output } from '../terminal/output.js';
+import { printResult } from './print-result.js';
+import { ToolCall } from './tool-call.js';
+
+const NAMES_SHOWN = 20;
+
+/** `nest-mcp call` */
+export function call(invocation: Invocation, output: Output): Promise<number> {
+  const { operand: name, args, json } = invocation;
+  return withSession(invocation, async (session) => {
+    const tools = await new Listings(session).listTools();
+    const tool = tools.find((each) => each.name === name);
+
+    // A tool that is not listed is called all the same, so that a guard can say why it refuses.
+    let result: CallToolResult;
+    try {
+      result = await new ToolCall(session, output).run({ name, arguments: args }, tool);
+    } catch (error) {
+      if (!(error instanceof ProtocolError) || error.data instanceof CliError) throw error;
+      if (!tool && error.code === INVALID_PARAMS) throw unknownTool(name, tools);
+      const data = error.data === undefined ? '' : `\n${JSON.stringify(error.data)}`;
+      throw new CliError(EXIT.failed, describeRpcError(error) + data);
+    }
+
+    if (json) output.printJson(result);
+    else printResult(result, output);
+    if (!result.isError) return EXIT.ok;
+    throw tool
+      ? new CliError(EXIT.failed, 'The tool reported an error.')
+      : unknownTool(name, tools);
+  });
+}
+
+function unknownTool(name: string, tools: Tool[]): CliError {
+  const names = tools.slice(0, NAMES_SHOWN).map((tool) => tool.name);
+  if (tools.length > NAMES_SHOWN) names.push(`and ${tools.length - NAMES_SHOWN} more`);
+  return usageError(`Unknown tool "${name}". This caller sees: ${names.join(', ') || 'no tools'}.`);
+}

@@ -1,0 +1,113 @@
+import {
+  isSpecType,
+  ProtocolError,
+  specTypeSchemas,
+  type CallToolRequestParams,
+  type CallToolResult,
+  type Progress,
+  type Tool,
+} from '@modelcontextprotocol/client';
+import type { DetailedTask } from '@modelcontextprotocol/client/ext/tasks';
+import { CliError, EXIT } from '../cli-error.js';
+import { withinGrace } from '../session/grace.js';
+import type { Session } from '../session/session.js';
+import type { Output } from '../terminal/output.js';
+import { Questions } from './questions.js';
+
+// The client reports each round of questions as if it were the server's progress.
+const ROUND_NOTICE = /^Fulfilling input required by /;
+
+/** One call, with its progress, its questions and the task that it may become. */
+export class ToolCall {
+  private readonly questions: Questions;
+  private readonly answered = new Set<string>();
+  private status: string | undefined;
+
+  constructor(
+    private readonly session: Session,
+    private readonly output: Output,
+  ) {
+    this.questions = new Questions(output, session.deadline);
+    session.client.setRequestHandler('elicitation/create', ({ params }) =>
+      this.questions.ask(params),
+    );
+  }
+
+  /** Gives the tool's result, or throws the server's `ProtocolError`. */
+  async run(params: CallToolRequestParams, tool: Tool | undefined): Promise<CallToolResult> {
+    if (tool?.execution?.taskSupport === 'required') return this.runAs2025Task(params);
+    const outcome = await this.session.tasks.callTool(params, {
+      ...this.session.options,
+      onprogress: this.showProgress,
+      // With an output schema, the client would throw away a result that strays from it.
+      toolDefinition: tool && { ...tool, outputSchema: undefined },
+    });
+    return outcome.kind === 'result' ? outcome.result : this.follow(outcome.task.taskId);
+  }
+
+  private async follow(taskId: string): Promise<CallToolResult> {
+    const { tasks, options } = this.session;
+    const onUpdate = (each: DetailedTask): Promise<void> => this.attend(each);
+    const task = await this.cancellable(
+      tasks.waitFor(taskId, { signal: options.signal, onUpdate }),
+      () => tasks.cancel(taskId),
+    );
+    if (task.status === 'completed') return task.result as CallToolResult;
+    if (task.status === 'cancelled') throw new CliError(EXIT.failed, 'The task was cancelled.');
+    throw new ProtocolError(task.error.code, task.error.message, task.error.data);
+  }
+
+  private async attend(task: DetailedTask): Promise<void> {
+    if (task.statusMessage && task.statusMessage !== this.status) {
+      this.output.note(this.output.oneLine(task.statusMessage));
+    }
+    this.status = task.statusMessage;
+    if (task.status !== 'input_required') return;
+
+    for (const [key, request] of Object.entries(task.inputRequests)) {
+      // A task may go on listing a question for a while after its answer.
+      if (this.answered.has(key)) continue;
+      if (!isSpecType.ElicitRequest(request)) {
+        throw new CliError(EXIT.failed, `The task needs ${request.method}, which nest-mcp lacks.`);
+      }
+      const answer = await this.questions.ask(request.params);
+      await this.session.tasks.update(task.taskId, { [key]: answer }, this.session.options);
+      this.answered.add(key);
+    }
+  }
+
+  /** 2025-11-25 has tasks of another kind, which the client must ask for. */
+  private async runAs2025Task(params: CallToolRequestParams): Promise<CallToolResult> {
+    const { client, options } = this.session;
+    const { task } = await client.request(
+      { method: 'tools/call', params: { ...params, task: {} } },
+      specTypeSchemas.CreateTaskResult,
+      options,
+    );
+    const id = { taskId: task.taskId };
+    return this.cancellable(
+      client.request(
+        { method: 'tasks/result', params: id },
+        specTypeSchemas.CallToolResult,
+        options,
+      ),
+      () => client.request({ method: 'tasks/cancel', params: id }, specTypeSchemas.Result),
+    );
+  }
+
+  /** A task outlives its connection, so one that we stop waiting for is cancelled. */
+  private async cancellable<T>(wait: Promise<T>, cancel: () => Promise<unknown>): Promise<T> {
+    try {
+      return await wait;
+    } catch (error) {
+      await withinGrace(cancel());
+      throw error;
+    }
+  }
+
+  private readonly showProgress = ({ progress, total, message = '' }: Progress): void => {
+    if (ROUND_NOTICE.test(message)) return;
+    const step = total === undefined ? progress : `${progress}/${total}`;
+    this.output.note(this.output.oneLine(`[${step}] ${message}`));
+  };
+}

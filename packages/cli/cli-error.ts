@@ -1,0 +1,29 @@
+/** The exit codes. A signal gives 128 plus its number. */
+export const EXIT = {
+  ok: 0,
+  /** The command did its work, and the news is bad: a breaking change, or a call that failed. */
+  failed: 1,
+  usage: 2,
+  connection: 3,
+  other: 4,
+} as const;
+
+/** A failure whose message is all that the user needs. */
+export class CliError extends Error {
+  constructor(
+    readonly exitCode: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A mistake in the command line, or in a file that it names. */
+export function usageError(message: string): CliError {
+  return new CliError(EXIT.usage, message);
+}
+
+/** The text of whatever was thrown. */
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

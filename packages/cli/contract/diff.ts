@@ -1,0 +1,36 @@
+import { readFileSync } from 'node:fs';
+import { diffContracts, parseContract, snapshotContract } from '../../testing/index.js';
+import type { Invocation } from '../arguments/invocation.js';
+import { EXIT } from '../cli-error.js';
+import { Listings } from '../session/listings.js';
+import { withSession } from '../session/session.js';
+import type { Output } from '../terminal/output.js';
+import { fileError } from './file-error.js';
+
+/** `nest-mcp diff` */
+export async function diff(invocation: Invocation, output: Output): Promise<number> {
+  const before = readContract(invocation.operand);
+  const after = await withSession(invocation, (session) => snapshotContract(new Listings(session)));
+  const changes = diffContracts(before, after);
+  if (invocation.json) output.printJson(changes);
+  else printChanges(changes, output);
+  return changes.breaking.length > 0 ? EXIT.failed : EXIT.ok;
+}
+
+function readContract(file: string): ReturnType<typeof parseContract> {
+  try {
+    return parseContract(readFileSync(file, 'utf8'));
+  } catch (error) {
+    throw fileError('read', file, error);
+  }
+}
+
+function printChanges({ breaking, safe }: ReturnType<typeof diffContracts>, output: Output): void {
+  if (breaking.length + safe.length === 0) output.print('No changes.');
+  for (const [heading, changes] of Object.entries({ Breaking: breaking, Safe: safe })) {
+    if (changes.length > 0) output.print(`${heading} changes (${changes.length}):`);
+    for (const { kind, name, path, message } of changes) {
+      output.print(`  ${output.oneLine(`${kind} ${name}${path && `, ${path}`}: ${message}`)}`);
+    }
+  }
+}

@@ -1,0 +1,15 @@
+import { readFileSync } from 'node:fs';
+
+/** The optional peer through which the command speaks MCP. */
+export const CLIENT_PACKAGE = '@modelcontextprotocol/client';
+
+// The command runs only from dist/esm/cli.
+const manifest = JSON.parse(
+  readFileSync(new URL('../../../package.json', import.meta.url), 'utf8'),
+) as { version: string; peerDependencies: Record<typeof CLIENT_PACKAGE, string> };
+
+/** The version of this package. */
+export const VERSION = manifest.version;
+
+/** The versions of the official client that the command works with. */
+export const CLIENT_RANGE = manifest.peerDependencies[CLIENT_PACKAGE];

@@ -1,0 +1,69 @@
+import {
+  InsufficientScopeError,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import type { Invocation } from '../arguments/invocation.js';
+import { CliError, EXIT, messageOf } from '../cli-error.js';
+import { describeHttpError } from './http-errors.js';
+import { StdioTransport } from './stdio-transport.js';
+
+/** Turns whatever ended a session into a message that names the cause, and an exit code. */
+export function explain(error: unknown, invocation: Invocation, transport?: Transport): CliError {
+  const known = error instanceof ProtocolError ? error.data : error;
+  if (known instanceof CliError && known.exitCode !== EXIT.connection) return known;
+  const message = known instanceof CliError ? known.message : describe(error, invocation);
+  if (!(transport instanceof StdioTransport)) return new CliError(EXIT.connection, message);
+
+  const log = transport.log.trim() && ` Its stderr:\n${transport.log.trimEnd()}`;
+  return new CliError(EXIT.connection, (transport.failure ?? message) + log);
+}
+
+/** The message and the code of a JSON-RPC error. */
+export function describeRpcError({ code, message }: { code: number; message: string }): string {
+  return `${message} (error ${code})`;
+}
+
+function describe(error: unknown, { target, revision }: Invocation): string {
+  // The query may hold a key.
+  const server = 'url' in target ? target.url.origin + target.url.pathname : 'The server';
+  const cause = rootCause(error);
+
+  if (cause instanceof SdkHttpError) return `${server} answered ${describeHttpError(cause)}`;
+  if (cause instanceof InsufficientScopeError) {
+    return `${server} answered HTTP 403. The token lacks a scope: ${cause.requiredScope ?? 'unnamed'}`;
+  }
+  if (cause instanceof ProtocolError) return `${server} answered: ${describeRpcError(cause)}`;
+  if (cause instanceof SdkError && cause.code === SdkErrorCode.ClientHttpUnexpectedContent) {
+    const what = cause.message.includes('text/html') ? 'an HTML page' : 'something other than JSON';
+    return `${server} answered with ${what}. Is that the MCP endpoint? Its path is often /mcp.`;
+  }
+  if (cause instanceof SyntaxError || (cause instanceof Error && cause.name === 'ZodError')) {
+    return `${server} answered with something other than JSON-RPC. Is that the MCP endpoint?`;
+  }
+  if (hasCause(error, (each) => each instanceof TypeError && each.message === 'fetch failed')) {
+    return `Could not connect to ${server}: ${describeNetworkError(cause)}.`;
+  }
+  if (revision && /pinned protocol version|protocol version is not supp/.test(messageOf(cause))) {
+    return `${server} does not speak revision ${revision}. Leave out --revision to negotiate one.`;
+  }
+  return `${server} gave no usable reply: ${messageOf(cause)}`;
+}
+
+function describeNetworkError(error: unknown): string {
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'ECONNREFUSED') return 'the connection was refused (ECONNREFUSED)';
+  if (code === 'ERR_SSL_WRONG_VERSION_NUMBER') return 'it does not speak TLS, so try http://';
+  return messageOf(error).trim() || String(code);
+}
+
+function rootCause(error: unknown): unknown {
+  return error instanceof Error && error.cause !== undefined ? rootCause(error.cause) : error;
+}
+
+function hasCause(error: unknown, test: (each: unknown) => boolean): boolean {
+  return test(error) || (error instanceof Error && hasCause(error.cause, test));
+}

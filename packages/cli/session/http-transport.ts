@@ -1,0 +1,31 @@
+import { isJSONRPCRequest, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { CliError, EXIT } from '../cli-error.js';
+import { withinGrace } from './grace.js';
+
+type Send = Parameters<StreamableHTTPClientTransport['send']>;
+
+/** The official transport, for a process that is about to end and cannot wait for ever. */
+export class HttpTransport extends StreamableHTTPClientTransport {
+  private readonly notices: Promise<void>[] = [];
+
+  override send(message: Send[0], options?: Send[1]): Promise<void> {
+    if (Array.isArray(message) || !isJSONRPCRequest(message)) {
+      const sent = super.send(message, options);
+      this.notices.push(sent);
+      return sent;
+    }
+    // The client would wait out the timeout on a broken stream. It ignores this after a real reply.
+    const onRequestStreamEnd = (): void => {
+      const data = new CliError(EXIT.connection, 'The connection closed before the reply came.');
+      const error = { code: -32000, message: data.message, data };
+      this.onmessage?.({ jsonrpc: '2.0', id: message.id, error });
+    };
+    return super.send(message, { onRequestStreamEnd, ...options });
+  }
+
+  /** Closing aborts every request, so a cancellation must get out first. */
+  override async close(): Promise<void> {
+    await withinGrace(Promise.allSettled(this.notices).then(() => this.terminateSession()));
+    await super.close();
+  }
+}

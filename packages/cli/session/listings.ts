@@ -1,0 +1,79 @@
+import {
+  METHOD_NOT_FOUND,
+  type Prompt,
+  type Resource,
+  type ResourceTemplateType,
+  type StandardSchemaV1,
+  type Tool,
+} from '@modelcontextprotocol/client';
+import { isObject } from '../is-object.js';
+import { rpcCodeOf } from './http-errors.js';
+import type { Session } from './session.js';
+
+/** The four lists, each whole and as the server sent it. */
+export class Listings {
+  constructor(private readonly session: Session) {}
+
+  listTools(): Promise<Tool[]> {
+    return this.walk('tools', 'tools/list', 'tools');
+  }
+
+  listPrompts(): Promise<Prompt[]> {
+    return this.walk('prompts', 'prompts/list', 'prompts');
+  }
+
+  listResources(): Promise<Resource[]> {
+    return this.walk('resources', 'resources/list', 'resources');
+  }
+
+  listResourceTemplates(): Promise<ResourceTemplateType[]> {
+    return this.walk('resources', 'resources/templates/list', 'resourceTemplates');
+  }
+
+  // The client's own list methods drop or refuse the very tools that `list` should warn of.
+  private async walk<T>(
+    capability: 'tools' | 'prompts' | 'resources',
+    method: string,
+    key: string,
+  ): Promise<T[]> {
+    const { client, options } = this.session;
+    if (!client.getServerCapabilities()?.[capability]) return [];
+    const pages: T[][] = [];
+    const seen = new Set<string>();
+    let cursor: string | undefined;
+    try {
+      for (;;) {
+        const params = cursor === undefined ? {} : { cursor };
+        const page = await client.request({ method, params }, pageOf<T>(key), options);
+        pages.push(page.items);
+        cursor = page.cursor;
+        if (cursor === undefined) return pages.flat();
+        if (seen.has(cursor)) throw new Error(`the pages of ${method} go round in a circle`);
+        seen.add(cursor);
+      }
+    } catch (error) {
+      // One capability stands for resources and templates, and many servers have only one of them.
+      const isAbsent = pages.length === 0 && rpcCodeOf(error) === METHOD_NOT_FOUND;
+      if (isAbsent && capability === 'resources') return [];
+      throw error;
+    }
+  }
+}
+
+function pageOf<T>(key: string): StandardSchemaV1<unknown, { items: T[]; cursor?: string }> {
+  const isNamed = (item: unknown): boolean => isObject(item) && typeof item.name === 'string';
+  return {
+    '~standard': {
+      version: 1,
+      vendor: 'nest-mcp',
+      validate(page) {
+        const { [key]: items, nextCursor } = Object(page) as Record<string, unknown>;
+        if (!Array.isArray(items) || !items.every(isNamed)) {
+          return { issues: [{ message: `"${key}" must be a list of objects with names` }] };
+        }
+        const cursor = typeof nextCursor === 'string' ? nextCursor : undefined;
+        return { value: { items: items as T[], cursor } };
+      },
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const MAIN = join(ROOT, 'dist/esm/cli/main.js');
+
+/** The `--stdio` option that starts a server which is not ours. */
+export const foreign = (...words: string[]) => [
+  '--stdio',
+  ['node', 'test/cli/foreign-server.js', ...words].join(' '),
+];
+
+interface Options {
+  env?: Record<string, string>;
+  main?: string;
+}
+
+/** Starts the built command, with its stdin left open. */
+export function start(args: string[], { env, main = MAIN }: Options = {}) {
+  const child = spawn(process.execPath, [main, ...args], {
+    cwd: ROOT,
+    env: { ...process.env, ...env },
+    // Before Jest gives up, so that a command that hangs is not left behind.
+    timeout: 18_000,
+  });
+  const seen = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (text: string) => (seen[name] += text));
+  }
+  return {
+    child,
+    ended: once(child, 'close').then(([code]) => ({ code: code as number | null, ...seen })),
+    async says(text: string) {
+      while (!seen.stderr.includes(text)) await once(child.stderr, 'data');
+    },
+  };
+}
+
+/** Runs the built command to its end. */
+export function run(args: string[], options: Options & { input?: string } = {}) {
+  const { child, ended } = start(args, options);
+  child.stdin.end(options.input);
+  return ended;
+}
+
+/** A folder for the enclosing spec. */
+export function useFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'nest-mcp-'));
+  afterAll(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
