@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import {
   McpContributor,
-  withSource,
+  withBootSource,
   type McpDeclaredHandler,
   type McpRegistry,
 } from '../core/index.js';
@@ -47,7 +47,7 @@ function filesOf(handlers: readonly McpDeclaredHandler[]): Map<string, ViewFile>
   for (const tool of handlers) {
     const link = linkOf(tool);
     if (!link) continue;
-    withSource(tool.source, () => checkViewUri(link.uri));
+    withBootSource(tool.source, () => checkViewUri(link.uri));
     if (link.file === undefined) continue;
     const isPath = typeof link.file === 'string' && !link.file.startsWith('file:');
     const path = isPath ? resolve(link.file) : fileURLToPath(link.file);

@@ -2,7 +2,7 @@ import { Inject, Optional } from '@nestjs/common';
 import {
   checkOptionNames,
   McpCustomizer,
-  withSource,
+  withBootSource,
   type McpCustomizableHandler,
   type McpResult,
   type Meta,
@@ -24,7 +24,7 @@ import {
 @McpCustomizer()
 export class ViewCustomizer implements McpCustomizer {
   constructor(@Optional() @Inject(APPS_OPTIONS) private readonly options: McpAppsOptions = {}) {
-    withSource('McpAppsModule', () => {
+    withBootSource('McpAppsModule', () => {
       checkOptionNames(options, ['csp']);
       checkCsp(options.csp ?? {});
     });

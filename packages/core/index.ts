@@ -17,7 +17,7 @@ export {
   type McpCompletion,
 } from './decorators/parameter.decorators.js';
 export type {
-  DeclaredType,
+  McpDeclaredType,
   JsonSchema,
   McpLimits,
   McpPromptOptions,
@@ -74,7 +74,7 @@ export { McpExecutionContext } from './enhancers/execution-context.js';
 export {
   allow,
   deny,
-  type DenialDetails,
+  type GuardDenialDetails,
   type GuardDecision,
   type GuardDenial,
   type McpGuard,
@@ -115,9 +115,9 @@ export {
   McpValidationError,
   misspelledNames,
   nameOfGuard,
-  redact,
+  redactValues,
   type Awaitable,
-  type HandlerKind,
+  type McpHandlerKind,
   type McpCall,
   type McpCallInterceptor,
   type McpDescriptor,
@@ -129,10 +129,9 @@ export {
   type McpSchema,
   type McpSchemaDeclaration,
   type McpSchemaTools,
-  type ParseResult,
-  type RequestId,
-  type Stratum,
-  type Violation,
+  type McpParseResult,
+  type McpStratum,
+  type McpViolation,
 } from '../protocol/index.js';
 
 // Running a call apart from its request
@@ -151,7 +150,7 @@ export {
 } from '../protocol/index.js';
 
 // Checking a module's options
-export { withSource } from './server/boot-error.js';
+export { withBootSource } from './server/boot-error.js';
 export { checkDuration, checkOptionNames } from '../protocol/index.js';
 
 // The protocol's own shapes
@@ -166,11 +165,12 @@ export type {
   GetPromptResult,
   Icon,
   ImageContent,
-  LogLevel,
+  LoggingLevel,
   Meta,
   Prompt,
   PromptMessage,
   ReadResourceResult,
+  RequestId,
   Resource,
   ResourceContents,
   ResourceLink,

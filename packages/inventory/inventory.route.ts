@@ -2,7 +2,7 @@ import { Inject, Optional } from '@nestjs/common';
 import {
   checkOptionNames,
   McpHttpExtension,
-  withSource,
+  withBootSource,
   type McpHttpReply,
   type McpHttpRoute,
 } from '../core/index.js';
@@ -16,7 +16,7 @@ export class InventoryRoute implements McpHttpExtension {
     @Inject(McpInventory) private readonly inventory: McpInventory,
     @Optional() @Inject(INVENTORY_OPTIONS) private readonly options: McpInventoryOptions = {},
   ) {
-    withSource('McpInventoryModule', () => {
+    withBootSource('McpInventoryModule', () => {
       checkOptionNames(options, ['http']);
       if (!options.http) return;
       checkOptionNames(options.http, ['guards', 'path']);

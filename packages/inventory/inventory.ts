@@ -31,6 +31,7 @@ export interface McpInventoryReport {
 /** Tells a reviewer, or a test, what is served and what protects it. */
 @Injectable()
 export class McpInventory {
+  /** @internal */
   constructor(@Inject(McpCatalogue) private readonly catalogue: McpCatalogue) {}
 
   /** A copy: changing it changes nothing. It shows handlers that guards hide. */

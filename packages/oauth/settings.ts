@@ -1,4 +1,4 @@
-import { checkOptionNames, withSource } from '../core/index.js';
+import { checkOptionNames, withBootSource } from '../core/index.js';
 import type { McpIntrospectionOptions, McpOAuthOptions } from './options.js';
 import { secureUrl } from './secure-url.js';
 
@@ -21,7 +21,7 @@ const OPTION_NAMES: (keyof McpOAuthOptions)[] = [
 ];
 
 export function toOAuthSettings(options: McpOAuthOptions): OAuthSettings {
-  return withSource('McpOAuthModule', () => {
+  return withBootSource('McpOAuthModule', () => {
     checkOptionNames(options, OPTION_NAMES);
     const { issuer, resource, audience = resource, scopes = [], jwksUri, introspection } = options;
     for (const [name, value] of Object.entries({ issuer, resource })) {

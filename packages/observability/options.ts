@@ -1,4 +1,4 @@
-import { checkOptionNames, withSource } from '../core/index.js';
+import { checkOptionNames, withBootSource } from '../core/index.js';
 
 /** Options of the audit trail. */
 export interface McpAuditOptions {
@@ -30,7 +30,7 @@ export const OBSERVABILITY_SETTINGS = Symbol.for('nestjs-mcp-modules:observabili
 export function toObservabilitySettings(
   options: McpObservabilityOptions = {},
 ): ObservabilitySettings {
-  return withSource('McpObservabilityModule', () => {
+  return withBootSource('McpObservabilityModule', () => {
     checkOptionNames(options, ['correlation', 'telemetry', 'audit']);
     const { correlation = true, telemetry = true, audit: given = true } = options;
     // From the environment comes "false", which would leave the part on.

@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { checkDuration, checkOptionNames, withSource } from '../core/index.js';
+import { checkDuration, checkOptionNames, withBootSource } from '../core/index.js';
 
 /** Options of `McpRedisModule`. It takes either `url` or `client`. */
 export interface McpRedisOptions {
@@ -23,7 +23,7 @@ export type RedisSettings = Pick<McpRedisOptions, 'url' | 'client'> &
 export const REDIS_SETTINGS = Symbol.for('nestjs-mcp-modules:redis-settings');
 
 export function toRedisSettings(options: McpRedisOptions = {}): RedisSettings {
-  return withSource('McpRedisModule', () => {
+  return withBootSource('McpRedisModule', () => {
     const { url, client, prefix = 'mcp', runTasks = true } = options;
     const settings = {
       url,

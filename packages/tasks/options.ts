@@ -2,7 +2,7 @@ import { ConfigurableModuleBuilder } from '@nestjs/common';
 import {
   checkDuration,
   checkOptionNames,
-  withSource,
+  withBootSource,
   type Awaitable,
   type McpPlatformRequest,
 } from '../core/index.js';
@@ -37,7 +37,7 @@ export const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
     .build();
 
 export function toSettings(options: McpTasksOptions = {}): TaskSettings {
-  return withSource('McpTasksModule', () => {
+  return withBootSource('McpTasksModule', () => {
     const settings: TaskSettings = {
       ttlMs: checkDuration('ttlMs', options.ttlMs ?? 60 * 60_000),
       pollIntervalMs: checkDuration('pollIntervalMs', options.pollIntervalMs ?? 1000),

@@ -52,7 +52,7 @@ describe('the message types', () => {
   it.each([
     ['a misspelt optional key', 'results.ts', 'isError?', 'isErr?', 'Ours.CallToolResult'],
     ['a wrong type', 'common.ts', 'sizes?: string[]', 'sizes?: string', 'Ours.Icon'],
-    ['a missing member', 'log-level.ts', "'notice',", '', 'Ours.LogLevel'],
+    ['a missing member', 'log-level.ts', "'notice',", '', 'Ours.LoggingLevel'],
   ])(
     'stop agreeing after %s',
     (_, file, from, to, culprit) => {

@@ -57,8 +57,8 @@ export type Agreements = [
   Fits<Client.ContentBlock, Ours.ContentBlock>,
   Fits<Ours.Role, Client.Role>,
   Fits<Client.Role, Ours.Role>,
-  Fits<Ours.LogLevel, Client.LoggingLevel>,
-  Fits<Client.LoggingLevel, Ours.LogLevel>,
+  Fits<Ours.LoggingLevel, Client.LoggingLevel>,
+  Fits<Client.LoggingLevel, Ours.LoggingLevel>,
   Fits<Ours.CacheScope, Client.CacheScope>,
   Fits<Client.CacheScope, Ours.CacheScope>,
 ];

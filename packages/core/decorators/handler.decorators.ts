@@ -1,6 +1,6 @@
 import type {
   AnyHandlerOptions,
-  HandlerKind,
+  McpHandlerKind,
   McpPromptOptions,
   McpResourceOptions,
   McpResourceTemplateOptions,
@@ -11,7 +11,7 @@ import { McpMetadata, noteVersion } from './metadata.js';
 export const HANDLER = Symbol.for('nestjs-mcp-modules:handler');
 
 export interface HandlerDeclaration {
-  readonly kind: HandlerKind;
+  readonly kind: McpHandlerKind;
   readonly options: AnyHandlerOptions;
 }
 

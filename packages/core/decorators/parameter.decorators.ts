@@ -1,7 +1,7 @@
 import type { PipeTransform, Type } from '@nestjs/common';
 import type {
   Awaitable,
-  DeclaredType,
+  McpDeclaredType,
   McpContext,
   McpSchemaDeclaration,
 } from '../../protocol/index.js';
@@ -23,7 +23,7 @@ export interface McpArgOptions<Provider = unknown> {
   /** Tells the model what to send. */
   readonly description?: string;
   /** A constructor, `[Type]` for an array, or a schema. Default: the parameter's reflected type. */
-  readonly type?: DeclaredType;
+  readonly type?: McpDeclaredType;
   readonly optional?: boolean;
   /** Stands in when the argument is absent, and so makes it optional. */
   readonly default?: unknown;
@@ -43,7 +43,7 @@ export type ParameterDeclaration = { readonly index: number } & ParameterRole;
 
 type ParameterRole =
   | { readonly role: 'argument'; readonly name: string; readonly options: McpArgOptions<never> }
-  | { readonly role: 'arguments'; readonly schema?: DeclaredType }
+  | { readonly role: 'arguments'; readonly schema?: McpDeclaredType }
   | { readonly role: 'context' };
 
 /** Gives a parameter one named argument. */
@@ -59,7 +59,7 @@ export function McpArg<Provider = unknown>(
  *
  * @param schema A JSON Schema or a Standard Schema. Default: the parameter's DTO class.
  */
-export function McpArgs(schema?: DeclaredType): ParameterDecorator {
+export function McpArgs(schema?: McpDeclaredType): ParameterDecorator {
   return declare({ role: 'arguments', schema });
 }
 

@@ -9,7 +9,7 @@ import {
 } from '../decorators/metadata.js';
 import type { Registry } from '../handlers/registry.js';
 import { McpContributor } from '../seams/contributor.js';
-import { withSource } from '../server/boot-error.js';
+import { withBootSource } from '../server/boot-error.js';
 import { Components, type Component } from './components.js';
 
 /** A decorated method and what holds it. */
@@ -28,7 +28,7 @@ export class HandlerScanner {
     for (const found of this.components.all()) {
       const component = withDeclaringClass(found);
       for (const methodName of decoratedMethods(component.type)) {
-        withSource(`${component.type.name}.${methodName}`, () => {
+        withBootSource(`${component.type.name}.${methodName}`, () => {
           this.scanMethod(registry, component, methodName);
         });
       }

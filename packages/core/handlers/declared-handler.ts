@@ -5,7 +5,7 @@ import {
   deepFreeze,
   toJsonValue,
   type AnyHandlerOptions,
-  type HandlerKind,
+  type McpHandlerKind,
   type McpDescriptor,
   type McpSchema,
 } from '../../protocol/index.js';
@@ -22,7 +22,7 @@ export class DeclaredHandler implements McpDeclaredHandler {
   protected described: McpDescriptor;
 
   constructor(
-    private readonly declaredKind: HandlerKind,
+    private readonly declaredKind: McpHandlerKind,
     readonly options: AnyHandlerOptions & { name: string },
     readonly implementation: Implementation,
     readonly workshop: Workshop,
@@ -41,7 +41,7 @@ export class DeclaredHandler implements McpDeclaredHandler {
 
   // Getters, so that a customizer that assigns to one fails.
 
-  get kind(): HandlerKind {
+  get kind(): McpHandlerKind {
     return this.declaredKind;
   }
 

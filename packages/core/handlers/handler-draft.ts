@@ -7,7 +7,7 @@ import {
   type McpCallInterceptor,
   type McpGuard,
   type Meta,
-  type Stratum,
+  type McpStratum,
 } from '../../protocol/index.js';
 import type { McpScoped } from '../discovery/components.js';
 import { checkFunction, checkResult } from '../seams/checks.js';
@@ -20,9 +20,9 @@ export interface Additions {
   readonly guards: McpGuard[];
   /** By the index of the parameter. */
   readonly resolvers: Map<number, Supplier>;
-  readonly interceptors: Record<Stratum, McpCallInterceptor[]>;
+  readonly interceptors: Record<McpStratum, McpCallInterceptor[]>;
   /** Who added each interceptor. */
-  readonly authors: { stratum: Stratum; author: string }[];
+  readonly authors: { stratum: McpStratum; author: string }[];
 }
 
 const DESCRIBABLE = ['title', 'description', '_meta'];
@@ -57,7 +57,7 @@ export class HandlerDraft extends DeclaredHandler implements McpCustomizableHand
     return interceptors.some(({ requestScoped }) => requestScoped);
   }
 
-  intercept(stratum: Stratum, interceptor: McpCallInterceptor): void {
+  intercept(stratum: McpStratum, interceptor: McpCallInterceptor): void {
     this.checkOpen();
     if (!STRATA.includes(stratum)) {
       throw new Error(`"${stratum}" is not a stratum. They are: ${STRATA.join(', ')}`);

@@ -3,7 +3,7 @@ import {
   checkOptionNames,
   HEADER_KEYWORD,
   UriTemplate,
-  type DeclaredType,
+  type McpDeclaredType,
   type McpSchema,
   type NamedArgument,
   type SchemaResolver,
@@ -69,8 +69,8 @@ export function inputSchemaOf(
   if (second || (whole && named.length > 0)) {
     throw new Error('@McpArgs takes all arguments, so it cannot stand beside @McpArg or itself');
   }
-  const reflected = (index: number): DeclaredType | undefined =>
-    parameters[index]?.type as DeclaredType | undefined;
+  const reflected = (index: number): McpDeclaredType | undefined =>
+    parameters[index]?.type as McpDeclaredType | undefined;
 
   if (whole) {
     const { index, schema = reflected(index) } = whole;
@@ -106,9 +106,9 @@ export function inputSchemaOf(
 
 /** TypeScript reflects `limit = 10` as `Object`, but a declared default tells the type. */
 function orTypeOfDefault(
-  reflected: DeclaredType | undefined,
+  reflected: McpDeclaredType | undefined,
   fallback: unknown,
-): DeclaredType | undefined {
+): McpDeclaredType | undefined {
   const unknowable = reflected === undefined || (reflected as unknown) === Object;
   const primitive = ['string', 'number', 'boolean'].includes(typeof fallback);
   return unknowable && primitive ? (classOf(Object(fallback)) as Type) : reflected;

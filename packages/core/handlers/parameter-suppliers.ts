@@ -11,7 +11,7 @@ import {
   McpResourceContext,
   McpToolContext,
   type Call,
-  type HandlerKind,
+  type McpHandlerKind,
 } from '../../protocol/index.js';
 import type { ParameterDeclaration } from '../decorators/parameter.decorators.js';
 import type { DecoratedMethod } from '../discovery/handler-scanner.js';
@@ -23,7 +23,7 @@ import type { MethodSignature } from './method-signature.js';
 
 export type Supplier = (call: Call) => unknown;
 
-const CONTEXT_TYPES = new Map<unknown, readonly HandlerKind[] | 'any'>([
+const CONTEXT_TYPES = new Map<unknown, readonly McpHandlerKind[] | 'any'>([
   [McpContext, 'any'],
   [McpElicitor, 'any'],
   [McpToolContext, ['tool']],
@@ -34,7 +34,7 @@ const CONTEXT_TYPES = new Map<unknown, readonly HandlerKind[] | 'any'>([
 /** Works out, once, where each parameter of a method gets its value. */
 export class ParameterSuppliers {
   constructor(
-    private readonly kind: HandlerKind,
+    private readonly kind: McpHandlerKind,
     private readonly host: DecoratedMethod,
     private readonly enhancers: Enhancers,
   ) {}

@@ -3,7 +3,7 @@ import {
   withoutNulls,
   type AnyHandlerOptions,
   type CapabilityContribution,
-  type HandlerKind,
+  type McpHandlerKind,
   type McpRevisionRange,
   type McpTopic,
   type Method,
@@ -16,7 +16,7 @@ import { resolvePlaceholders } from '../discovery/placeholders.js';
 import { settle } from '../enhancers/settle.js';
 import { checkFunction, checkResult } from '../seams/checks.js';
 import type { McpContribution, McpMethodContribution, McpRegistry } from '../seams/contributor.js';
-import { withSource } from '../server/boot-error.js';
+import { withBootSource } from '../server/boot-error.js';
 import { HandlerDraft } from './handler-draft.js';
 import type { Implementation } from './implementation.js';
 import { methodImplementation } from './method-implementation.js';
@@ -103,10 +103,10 @@ export class Registry implements McpRegistry {
     this.closed = true;
   }
 
-  private contributed(kind: HandlerKind, contribution: Contributed): void {
+  private contributed(kind: McpHandlerKind, contribution: Contributed): void {
     const { input: type, guards = [], handle, ...options } = withoutNulls(contribution);
     const { schemas, requirements } = this.workshop;
-    withSource(`${this.contributor.type.name}.${options.name}`, () => {
+    withBootSource(`${this.contributor.type.name}.${options.name}`, () => {
       requirements.check(this.contributor.type);
       checkFunction('"handle"', handle);
       const implementation: Implementation = {

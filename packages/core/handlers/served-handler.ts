@@ -6,7 +6,7 @@ import {
   type Handler,
   type JsonSchema,
   type McpHandlerInfo,
-  type Stratum,
+  type McpStratum,
 } from '../../protocol/index.js';
 import type { Additions, HandlerDraft } from './handler-draft.js';
 
@@ -20,7 +20,7 @@ export interface McpServedHandler extends McpHandlerInfo {
   readonly guards: readonly string[];
   readonly callGuards: readonly string[];
   /** Each by the class of the customizer that added it. */
-  readonly interceptors: Readonly<Record<Stratum, readonly string[]>>;
+  readonly interceptors: Readonly<Record<McpStratum, readonly string[]>>;
   readonly nestInterceptors: readonly string[];
 }
 
@@ -31,7 +31,7 @@ export function describeServed(
   { authors }: Additions,
   nestInterceptors: readonly string[],
 ): McpServedHandler {
-  const authorsOf = (stratum: Stratum): [Stratum, string[]] => [
+  const authorsOf = (stratum: McpStratum): [McpStratum, string[]] => [
     stratum,
     authors.filter((each) => each.stratum === stratum).map(({ author }) => author),
   ];
@@ -42,6 +42,6 @@ export function describeServed(
     outputSchema: output && toJsonValue(output.jsonSchema),
     guards: handler.guards.map(nameOfGuard),
     callGuards: handler.callGuards.map(nameOfGuard),
-    interceptors: Object.fromEntries(STRATA.map(authorsOf)) as Record<Stratum, string[]>,
+    interceptors: Object.fromEntries(STRATA.map(authorsOf)) as Record<McpStratum, string[]>,
   };
 }

@@ -4,7 +4,7 @@ import { Refusal, type McpPlatformRequest } from '../../protocol/index.js';
 import { Components } from '../discovery/components.js';
 import { Enhancers } from '../enhancers/enhancers.js';
 import { HTTP_EXTENSION, type McpHttpRoute } from '../seams/http-extension.js';
-import { withSource } from '../server/boot-error.js';
+import { withBootSource } from '../server/boot-error.js';
 import { McpServer } from '../server/mcp-server.js';
 import { guardGate, setHeaders, type Gate } from './gates.js';
 
@@ -28,7 +28,7 @@ export class ExtensionRoutes {
     const owners = new Map(METHODS.map((method) => [`${method} ${endpointPath}`, 'McpModule']));
     for (const { instance, component } of this.components.of(HTTP_EXTENSION)) {
       const { name } = component.type;
-      await withSource(name, async () => {
+      await withBootSource(name, async () => {
         for (const route of (await instance.routes?.(endpointPath)) ?? []) {
           const key = `${route.method} ${route.path}`;
           if (!METHODS.includes(route.method))

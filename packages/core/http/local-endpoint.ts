@@ -12,6 +12,7 @@ export class McpLocalEndpoint implements OnApplicationShutdown {
   private ready: Promise<void> | undefined;
   private closed = false;
 
+  /** @internal */
   constructor(@Inject(HttpMount) private readonly httpMount: HttpMount) {}
 
   /** The server that the endpoint belongs to. A testing module has none until an app is made of it. */

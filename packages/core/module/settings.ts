@@ -11,7 +11,7 @@ import {
 } from '../../protocol/index.js';
 import { normalizeOrigin } from '../http/origin.js';
 import { checkFunction } from '../seams/checks.js';
-import { withSource } from '../server/boot-error.js';
+import { withBootSource } from '../server/boot-error.js';
 import type { McpModuleOptions } from './module-options.js';
 
 export const MCP_SETTINGS = Symbol.for('nestjs-mcp-modules:settings');
@@ -51,7 +51,7 @@ const OPTION_NAMES = Object.keys({
 } satisfies Record<keyof McpModuleOptions, 0>);
 
 export function toSettings(given: McpModuleOptions = {}): Settings {
-  return withSource('McpModule', () => {
+  return withBootSource('McpModule', () => {
     const options = withoutNulls(given);
     checkOptionNames(options, OPTION_NAMES);
     if (!['forbid', 'conceal'].includes(options.denials ?? 'forbid')) {

@@ -1,6 +1,6 @@
 import type {
   Awaitable,
-  DeclaredType,
+  McpDeclaredType,
   McpContext,
   McpGuard,
   McpPromptOptions,
@@ -20,7 +20,7 @@ import { defineSeam, joinSeam, type McpSeamOptions, type Seam } from './seam.js'
 export interface McpContribution<Arguments = Record<string, unknown>> {
   readonly name: string;
   /** The schema of all arguments, as for `@McpArgs`. Default: there are none. */
-  readonly input?: DeclaredType;
+  readonly input?: McpDeclaredType;
   readonly guards?: readonly McpGuard[];
   /** May return whatever a decorated method may. */
   readonly handle: (args: Arguments, ctx: McpContext) => unknown;

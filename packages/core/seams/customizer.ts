@@ -6,7 +6,7 @@ import type {
   McpGuard,
   McpHandlerInfo,
   Meta,
-  Stratum,
+  McpStratum,
 } from '../../protocol/index.js';
 import type { MethodFunction } from '../decorators/metadata.js';
 import type { McpScoped } from '../discovery/components.js';
@@ -35,7 +35,7 @@ export interface McpDeclaredHandler extends McpHandlerInfo {
 /** A handler while it can still be changed. Its name, URI and schemas cannot. */
 export interface McpCustomizableHandler extends McpDeclaredHandler {
   /** Wraps every call, at a fixed place in the chain. */
-  intercept(stratum: Stratum, interceptor: McpCallInterceptor): void;
+  intercept(stratum: McpStratum, interceptor: McpCallInterceptor): void;
   /** Adds to the check that decides both who sees the handler and who may call it. */
   guard(guard: McpGuard): void;
   /** Supplies a parameter that nothing else does. */

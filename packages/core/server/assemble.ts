@@ -16,7 +16,7 @@ import { CUSTOMIZER } from '../seams/customizer.js';
 import { HTTP_EXTENSION } from '../seams/http-extension.js';
 import { REQUEST_INTERCEPTOR } from '../seams/request-interceptor.js';
 import type { McpReplacements } from '../sharing/replacements.js';
-import { BootError, withSource } from './boot-error.js';
+import { BootError, withBootSource } from './boot-error.js';
 import { reportBoot } from './boot-report.js';
 import { createSchemaResolver } from './services.js';
 
@@ -48,7 +48,7 @@ export async function assemble(app: App): Promise<Started> {
   const contributions = await gather(workshop);
   const finished = await customize(contributions, components);
   const handlers = finished.map(({ handler }) => handler);
-  const endpointGuards = await withSource('endpointGuards', () => nestGuards.ofEndpoint());
+  const endpointGuards = await withBootSource('endpointGuards', () => nestGuards.ofEndpoint());
   const gates = components
     .of(HTTP_EXTENSION)
     .filter(({ instance }) => 'gate' in instance)
@@ -95,7 +95,7 @@ async function gather(workshop: Workshop): Promise<Contributions> {
   const contributions = new Contributions();
   for (const { instance, component } of workshop.components.of(CONTRIBUTOR)) {
     const registry = new Registry(component, contributions, workshop);
-    await withSource(component.type.name, async () => instance.contribute(registry));
+    await withBootSource(component.type.name, async () => instance.contribute(registry));
     registry.close();
   }
   return contributions;
@@ -108,7 +108,7 @@ async function customize(
   const customizers = components.of(CUSTOMIZER);
   const handlers: FinishedHandler[] = [];
   for (const draft of drafts) {
-    await withSource(draft.source, async () => {
+    await withBootSource(draft.source, async () => {
       for (const { instance, component } of customizers) {
         draft.author = component.type.name;
         await instance.customize(draft);

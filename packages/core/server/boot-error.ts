@@ -4,7 +4,7 @@ export class BootError extends Error {
 }
 
 /** Runs a step of start-up, and names the class and method in whatever it throws. */
-export function withSource<T>(source: string, step: () => T): T {
+export function withBootSource<T>(source: string, step: () => T): T {
   const rethrow = (error: unknown): never => {
     if (error instanceof BootError) throw error;
     const message = error instanceof Error ? error.message : String(error);

@@ -1,11 +1,11 @@
 import type { Logger } from '@nestjs/common';
-import { nameOfGuard, type Handler, type HandlerKind } from '../../protocol/index.js';
+import { nameOfGuard, type Handler, type McpHandlerKind } from '../../protocol/index.js';
 import { classOf } from '../discovery/components.js';
 import { isMeantBy } from '../enhancers/enhancers.js';
 import type { Workshop } from '../handlers/workshop.js';
 import type { McpDeclaredHandler } from '../seams/customizer.js';
 
-const NOUNS: Record<HandlerKind, string> = {
+const NOUNS: Record<McpHandlerKind, string> = {
   tool: 'tool',
   prompt: 'prompt',
   resource: 'resource',

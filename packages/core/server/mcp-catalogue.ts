@@ -5,6 +5,7 @@ import { McpServer } from './mcp-server.js';
 /** What start-up has put together, for a module to read. Do not ask from a customizer or a contributor. */
 @Injectable()
 export class McpCatalogue {
+  /** @internal */
   constructor(@Inject(McpServer) private readonly server: McpServer) {}
 
   /** Every handler, whoever may see it. */

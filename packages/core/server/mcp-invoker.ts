@@ -5,7 +5,7 @@ import {
   detach,
   HandlerContext,
   type GuardDenial,
-  type HandlerKind,
+  type McpHandlerKind,
   type IncomingRequest,
   type McpCall,
   type McpContext,
@@ -24,11 +24,12 @@ export type McpAuthorization =
 /** Lets a module check a handler's guards, and run a call after its request has ended. */
 @Injectable()
 export class McpInvoker {
+  /** @internal */
   constructor(@Inject(McpServer) private readonly server: McpServer) {}
 
   /** The same check that lists and calls use. A concealed denial has no reason and no details. */
   async authorize(
-    { kind, key }: { readonly kind: HandlerKind; readonly key: string },
+    { kind, key }: { readonly kind: McpHandlerKind; readonly key: string },
     request: McpRequest,
   ): Promise<McpAuthorization> {
     const { engine } = await this.server.start();

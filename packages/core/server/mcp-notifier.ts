@@ -8,6 +8,7 @@ import { McpServer } from './mcp-server.js';
  */
 @Injectable()
 export class McpNotifier {
+  /** @internal */
   constructor(@Inject(McpServer) private readonly server: McpServer) {}
 
   /** Reaches only those who have subscribed to this URI and still pass its guards. */

@@ -5,6 +5,7 @@ import { BootError } from '../server/boot-error.js';
 /** Lets a module have a default that one provider, in any module of the app, replaces. */
 @Injectable()
 export class McpReplacements {
+  /** @internal */
   constructor(@Inject(ModulesContainer) private readonly modules: ModulesContainer) {}
 
   /**

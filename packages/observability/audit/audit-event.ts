@@ -1,4 +1,4 @@
-import type { Awaitable, HandlerKind, McpTransport } from '../../core/index.js';
+import type { Awaitable, McpHandlerKind, McpTransport } from '../../core/index.js';
 import type { McpOutcome } from '../outcome.js';
 
 /** One attempt at a call. It never holds an argument's value, a result or a token. */
@@ -10,7 +10,7 @@ export interface McpAuditEvent {
   readonly requestId: string;
   readonly method: string;
   /** Absent if no handler has the name or URI that was asked for. `key` is a template, not a URI. */
-  readonly handler?: { readonly kind: HandlerKind; readonly name: string; readonly key: string };
+  readonly handler?: { readonly kind: McpHandlerKind; readonly name: string; readonly key: string };
   /** Absent for an anonymous caller. */
   readonly caller?: { readonly id?: string; readonly issuer?: string; readonly tenant?: string };
   readonly client: { readonly name?: string; readonly version?: string };

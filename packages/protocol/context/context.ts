@@ -1,8 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Awaitable } from '../awaitable.js';
 import type { McpPlatformRequest } from '../engine/exchange.js';
-import type { HandlerKind } from '../handlers/handler.js';
-import type { LogLevel } from '../model/index.js';
+import type { McpHandlerKind } from '../handlers/handler.js';
+import type { LoggingLevel } from '../model/index.js';
 import type {
   McpQuestionOptions,
   McpRoot,
@@ -22,7 +22,7 @@ export abstract class McpContext extends McpElicitor {
     return currentContext.getStore();
   }
 
-  abstract readonly kind: HandlerKind;
+  abstract readonly kind: McpHandlerKind;
   /** The name under which clients see the handler. */
   abstract readonly handlerName: string;
   abstract readonly client: McpClient;
@@ -50,7 +50,7 @@ export abstract class McpContext extends McpElicitor {
   abstract progress(value: number, options?: { total?: number; message?: string }): void;
 
   /** Writes to the client's log, if the client wants this level. */
-  abstract log(level: LogLevel, data: unknown, logger?: string): void;
+  abstract log(level: LoggingLevel, data: unknown, logger?: string): void;
 }
 
 /** The context of a tool. */

@@ -5,8 +5,8 @@ import type { Lifetime } from '../engine/lifetime.js';
 import { missingCapability } from '../errors/errors.js';
 import { checkGuards } from '../guards/check-guards.js';
 import type { GuardDenial } from '../guards/guard.js';
-import type { Handler, HandlerKind } from '../handlers/handler.js';
-import type { LogLevel } from '../model/index.js';
+import type { Handler, McpHandlerKind } from '../handlers/handler.js';
+import type { LoggingLevel } from '../model/index.js';
 import type {
   McpForm,
   McpFormAnswer,
@@ -56,7 +56,7 @@ export class HandlerContext extends McpContext {
     super();
   }
 
-  get kind(): HandlerKind {
+  get kind(): McpHandlerKind {
     return this.handler.kind;
   }
 
@@ -152,7 +152,7 @@ export class HandlerContext extends McpContext {
     this.incoming.reporter.progress({ progress, total: known, message });
   }
 
-  log(level: LogLevel, data: unknown, logger?: string): void {
+  log(level: LoggingLevel, data: unknown, logger?: string): void {
     if (this.replay) this.incoming.reporter.log(level, data, logger);
   }
 

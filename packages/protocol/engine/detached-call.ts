@@ -2,7 +2,7 @@ import type { Awaitable } from '../awaitable.js';
 import type { McpClientInfo } from '../context/client.js';
 import type { HandlerContext } from '../context/handler-context.js';
 import type { McpPrincipal } from '../context/principal.js';
-import type { HandlerKind, McpCall } from '../handlers/handler.js';
+import type { McpHandlerKind, McpCall } from '../handlers/handler.js';
 import { toJsonValue, type JsonObject } from '../messages/json.js';
 import type { McpProgress } from '../notices/reporter.js';
 import type { McpInputRequest } from '../questions/question-types.js';
@@ -15,7 +15,7 @@ import type { McpResult } from './incoming-request.js';
  */
 export interface McpDetachedCall {
   readonly format: 1;
-  readonly handler: { readonly kind: HandlerKind; readonly key: string };
+  readonly handler: { readonly kind: McpHandlerKind; readonly key: string };
   readonly method: string;
   readonly uri: string;
   readonly rawArguments: JsonObject;

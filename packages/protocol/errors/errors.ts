@@ -1,5 +1,5 @@
 import type { GuardDenial } from '../guards/guard.js';
-import type { Violation } from '../schemas/index.js';
+import type { McpViolation } from '../schemas/index.js';
 import { McpErrorCode } from './error-codes.js';
 
 /** Answers the request with exactly this JSON-RPC error. The client sees the message and data. */
@@ -30,7 +30,7 @@ export class McpToolError extends Error {
 export class McpValidationError extends Error {
   override readonly name: string = 'McpValidationError';
 
-  constructor(readonly violations: readonly Violation[]) {
+  constructor(readonly violations: readonly McpViolation[]) {
     super('Invalid params');
   }
 }

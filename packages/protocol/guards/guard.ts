@@ -2,7 +2,7 @@ import type { Awaitable } from '../awaitable.js';
 import type { McpContext } from '../context/context.js';
 
 /** What other modules may learn of a denial. None of it is sent to the client. */
-export interface DenialDetails {
+export interface GuardDenialDetails {
   /** The caller has not proved who they are. The HTTP status becomes 401. */
   readonly unauthenticated?: boolean;
   /** Every scope that the handler needs, for an `insufficient_scope` challenge. */
@@ -14,7 +14,7 @@ export interface DenialDetails {
 export interface GuardDenial {
   readonly allowed: false;
   readonly reason: string;
-  readonly details?: DenialDetails;
+  readonly details?: GuardDenialDetails;
 }
 
 /** What a guard answers: `allow()` or `deny(reason)`. */
@@ -35,7 +35,7 @@ export function allow(): GuardDecision {
 }
 
 /** Hides the handler from this caller, and answers their call with `Forbidden: <reason>`. */
-export function deny(reason: string, details?: DenialDetails): GuardDenial {
+export function deny(reason: string, details?: GuardDenialDetails): GuardDenial {
   return { allowed: false, reason, details };
 }
 

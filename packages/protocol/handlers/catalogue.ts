@@ -1,6 +1,6 @@
 import type { JsonObject } from '../messages/json.js';
 import { normalizeUri, UriRouter, UriTemplate } from '../uri-templates/index.js';
-import type { Handler, HandlerKind } from './handler.js';
+import type { Handler, McpHandlerKind } from './handler.js';
 
 export interface HandlerMatch {
   readonly handler: Handler;
@@ -28,11 +28,11 @@ export class Catalogue {
     this.templates = new UriRouter(templates.values());
   }
 
-  list(kind: HandlerKind): readonly Handler[] {
+  list(kind: McpHandlerKind): readonly Handler[] {
     return this.lists[kind];
   }
 
-  find(kind: HandlerKind, key: string): Handler | undefined {
+  find(kind: McpHandlerKind, key: string): Handler | undefined {
     return this.byKey[kind].get(lookupKey(kind, key));
   }
 
@@ -46,11 +46,11 @@ export class Catalogue {
   }
 }
 
-function byKind<T>(create: () => T): Record<HandlerKind, T> {
+function byKind<T>(create: () => T): Record<McpHandlerKind, T> {
   return { tool: create(), prompt: create(), resource: create(), resourceTemplate: create() };
 }
 
-function lookupKey(kind: HandlerKind, key: string): string {
+function lookupKey(kind: McpHandlerKind, key: string): string {
   return kind === 'resource' ? normalizeUri(key) : key;
 }
 

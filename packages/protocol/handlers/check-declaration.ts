@@ -1,12 +1,12 @@
 import { checkDuration, checkOptionNames } from '../option-checks.js';
 import { requiredOf, type JsonSchema } from '../schemas/index.js';
 import { UriTemplate } from '../uri-templates/index.js';
-import type { HandlerKind } from './handler.js';
+import type { McpHandlerKind } from './handler.js';
 import type { AnyHandlerOptions } from './options.js';
 
 const COMMON = ['name', 'title', 'description', 'icons', 'meta'];
 const CONTENT = [...COMMON, 'mimeType', 'content', 'annotations', 'ttlMs', 'cacheScope'];
-const KNOWN_OPTIONS: Record<HandlerKind, readonly string[]> = {
+const KNOWN_OPTIONS: Record<McpHandlerKind, readonly string[]> = {
   tool: [...COMMON, 'output', 'annotations', 'timeoutMs'],
   prompt: COMMON,
   resource: [...CONTENT, 'uri'],
@@ -15,7 +15,7 @@ const KNOWN_OPTIONS: Record<HandlerKind, readonly string[]> = {
 
 /** Throws on a declaration that cannot be served. Returns warnings about one that some clients refuse. */
 export function checkDeclaration(
-  kind: HandlerKind,
+  kind: McpHandlerKind,
   options: AnyHandlerOptions & { name: string },
   input: JsonSchema,
 ): string[] {
@@ -47,7 +47,7 @@ function checkToolName(name: string): string[] {
     : [];
 }
 
-function checkResource(kind: HandlerKind, options: AnyHandlerOptions, input: JsonSchema): void {
+function checkResource(kind: McpHandlerKind, options: AnyHandlerOptions, input: JsonSchema): void {
   const { ttlMs = 0, cacheScope = 'private', content = 'text' } = options;
   if (!Number.isSafeInteger(ttlMs) || ttlMs < 0) {
     throw new Error('"ttlMs" must be a whole number, 0 or more');

@@ -1,11 +1,11 @@
 import type { PromptArgument } from '../model/index.js';
 import { propertiesOf, requiredOf, type JsonSchema } from '../schemas/index.js';
-import type { HandlerKind, McpDescriptor } from './handler.js';
+import type { McpHandlerKind, McpDescriptor } from './handler.js';
 import type { AnyHandlerOptions } from './options.js';
 
 /** The entry of a handler in its list, from its options and schemas. */
 export function buildDescriptor(
-  kind: HandlerKind,
+  kind: McpHandlerKind,
   options: AnyHandlerOptions & { name: string },
   schemas: { input: JsonSchema; output?: JsonSchema },
 ): McpDescriptor {

@@ -15,20 +15,20 @@ export interface McpDescriptors {
 }
 
 /** The four kinds of handler. */
-export type HandlerKind = keyof McpDescriptors;
+export type McpHandlerKind = keyof McpDescriptors;
 
 /** The entry of a handler in its list. */
-export type McpDescriptor = McpDescriptors[HandlerKind];
+export type McpDescriptor = McpDescriptors[McpHandlerKind];
 
 /** Outermost first. Guards run between `audit` and `validation`. */
 export const STRATA = ['correlation', 'observation', 'audit', 'validation', 'invocation'] as const;
 
 /** A named place in the chain of a call. */
-export type Stratum = (typeof STRATA)[number];
+export type McpStratum = (typeof STRATA)[number];
 
 /** A handler as other modules see it. */
 export interface McpHandlerInfo {
-  readonly kind: HandlerKind;
+  readonly kind: McpHandlerKind;
   /** Unique within its kind: the name of a tool or prompt, else the URI or URI template. */
   readonly key: string;
   readonly name: string;
@@ -75,7 +75,7 @@ export interface HandlerSpec extends McpHandlerInfo {
   readonly guards: readonly McpGuard[];
   /** Run on calls alone, after validation. */
   readonly callGuards: readonly McpGuard[];
-  readonly interceptors: Readonly<Record<Stratum, readonly McpCallInterceptor[]>>;
+  readonly interceptors: Readonly<Record<McpStratum, readonly McpCallInterceptor[]>>;
   readonly completers?: ReadonlyMap<string, Completer>;
   readonly content?: 'text' | 'blob';
   readonly timeoutMs?: number;

@@ -1,5 +1,5 @@
 import type { Annotations, CacheScope, Icon, Meta, ToolAnnotations } from '../model/index.js';
-import type { DeclaredType } from '../schemas/index.js';
+import type { McpDeclaredType } from '../schemas/index.js';
 
 /** What every kind of handler can declare. */
 export interface McpHandlerOptions {
@@ -17,7 +17,7 @@ export interface McpHandlerOptions {
 /** Options of a tool. */
 export interface McpToolOptions extends McpHandlerOptions {
   /** The type of the result. It describes only, unless `validateOutput` is on. */
-  readonly output?: DeclaredType;
+  readonly output?: McpDeclaredType;
   readonly annotations?: ToolAnnotations;
   /** Ends a run of the method with an error, and aborts `ctx.signal`. Waiting for answers does not count. */
   readonly timeoutMs?: number;

@@ -3,12 +3,12 @@ import type { IncomingRequest, McpResult } from '../engine/incoming-request.js';
 import { invalidParams, McpForbiddenError } from '../errors/errors.js';
 import { deny, type GuardDenial } from '../guards/guard.js';
 import type { Catalogue } from '../handlers/catalogue.js';
-import type { Handler, HandlerKind } from '../handlers/handler.js';
+import type { Handler, McpHandlerKind } from '../handlers/handler.js';
 import { lazy } from '../lazy.js';
 import type { CacheScope } from '../model/index.js';
 import type { Method } from './method-table.js';
 
-export const LISTS: ReadonlyMap<string, { kind: HandlerKind; field: string }> = new Map([
+export const LISTS: ReadonlyMap<string, { kind: McpHandlerKind; field: string }> = new Map([
   ['tools/list', { kind: 'tool', field: 'tools' }],
   ['prompts/list', { kind: 'prompt', field: 'prompts' }],
   ['resources/list', { kind: 'resource', field: 'resources' }],
@@ -57,11 +57,11 @@ async function visibleTo(
   return visible;
 }
 
-function encodeCursor(kind: HandlerKind, offset: number): string {
+function encodeCursor(kind: McpHandlerKind, offset: number): string {
   return Buffer.from(`${kind}:${offset}`).toString('base64url');
 }
 
-function decodeCursor(kind: HandlerKind, cursor: unknown): number {
+function decodeCursor(kind: McpHandlerKind, cursor: unknown): number {
   if (cursor === undefined || cursor === null || cursor === '') return 0;
   if (typeof cursor === 'string') {
     const offset = Number(

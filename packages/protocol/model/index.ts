@@ -28,7 +28,7 @@ export type {
   Tool,
   ToolAnnotations,
 } from './descriptors.js';
-export { isLogLevel, LOG_LEVELS, type LogLevel } from './log-level.js';
+export { isLogLevel, LOG_LEVELS, type LoggingLevel } from './log-level.js';
 export {
   isCallToolResult,
   isContentBlock,

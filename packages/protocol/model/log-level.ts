@@ -11,9 +11,9 @@ export const LOG_LEVELS = Object.freeze([
 ] as const);
 
 /** The severity of a log message sent to the client. */
-export type LogLevel = (typeof LOG_LEVELS)[number];
+export type LoggingLevel = (typeof LOG_LEVELS)[number];
 
 /** Whether a value names a log level. */
-export function isLogLevel(value: unknown): value is LogLevel {
+export function isLogLevel(value: unknown): value is LoggingLevel {
   return LOG_LEVELS.some((level) => level === value);
 }

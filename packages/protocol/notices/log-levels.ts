@@ -1,13 +1,13 @@
 import type { IncomingRequest } from '../engine/incoming-request.js';
 import { invalidParams } from '../errors/errors.js';
 import type { Method } from '../methods/method-table.js';
-import { isLogLevel, LOG_LEVELS, type LogLevel } from '../model/index.js';
+import { isLogLevel, LOG_LEVELS, type LoggingLevel } from '../model/index.js';
 import { SESSION_TTL_MS } from '../revisions/legacy-session.js';
 import { metaOf } from '../revisions/modern-envelope.js';
 import { isModern, LEGACY_REVISIONS, META } from '../revisions/revisions.js';
 
 /** For a 2025 client that has not chosen. */
-const DEFAULT_LEVEL: LogLevel = 'info';
+const DEFAULT_LEVEL: LoggingLevel = 'info';
 
 export const setLevelMethod: Method = {
   name: 'logging/setLevel',
@@ -22,9 +22,9 @@ export const setLevelMethod: Method = {
 };
 
 /** The lowest level that the client wants, or undefined if it wants no log. */
-export async function logLevelOf(incoming: IncomingRequest): Promise<LogLevel | undefined> {
+export async function logLevelOf(incoming: IncomingRequest): Promise<LoggingLevel | undefined> {
   const { client, params, sessionId, services } = incoming;
-  if (isModern(client.revision)) return metaOf(params)[META.logLevel] as LogLevel | undefined;
+  if (isModern(client.revision)) return metaOf(params)[META.logLevel] as LoggingLevel | undefined;
   // A log line is not worth failing a call for.
   const stored = sessionId && (await services.store.get(keyOf(sessionId)).catch(() => undefined));
   return isLogLevel(stored) ? stored : DEFAULT_LEVEL;

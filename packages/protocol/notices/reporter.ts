@@ -1,7 +1,7 @@
 import type { IncomingRequest } from '../engine/incoming-request.js';
 import { isRequestId } from '../messages/json-rpc.js';
 import { toJsonValue } from '../messages/json.js';
-import { LOG_LEVELS, type LogLevel } from '../model/index.js';
+import { LOG_LEVELS, type LoggingLevel } from '../model/index.js';
 import { metaOf } from '../revisions/modern-envelope.js';
 import { logLevelOf } from './log-levels.js';
 
@@ -15,7 +15,7 @@ export interface McpProgress {
 /** Where a call's progress and log go. */
 export interface Reporter {
   progress(report: McpProgress): void;
-  log(level: LogLevel, data: unknown, logger: string | undefined): void;
+  log(level: LoggingLevel, data: unknown, logger: string | undefined): void;
   /** Sends what is still on its way, ahead of the result. Later reports are dropped. */
   close(): Promise<void> | undefined;
 }
@@ -23,7 +23,7 @@ export interface Reporter {
 /** Reports on the request's own stream. */
 export class StreamReporter implements Reporter {
   private reached = -Infinity;
-  private threshold: Promise<LogLevel | undefined> | undefined;
+  private threshold: Promise<LoggingLevel | undefined> | undefined;
   private lastLog: Promise<void> | undefined;
   private closed = false;
 
@@ -37,7 +37,7 @@ export class StreamReporter implements Reporter {
     this.incoming.notify('notifications/progress', { progressToken, ...report });
   }
 
-  log(level: LogLevel, data: unknown, logger: string | undefined): void {
+  log(level: LoggingLevel, data: unknown, logger: string | undefined): void {
     if (this.closed) return;
     const params = toJsonValue({ level, logger, data: data ?? null });
     this.threshold ??= logLevelOf(this.incoming);

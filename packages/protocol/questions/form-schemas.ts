@@ -2,7 +2,7 @@ import { isJsonObject, type JsonObject } from '../messages/json.js';
 import {
   propertiesOf,
   requiredOf,
-  type DeclaredType,
+  type McpDeclaredType,
   type JsonSchema,
   type McpSchema,
   type SchemaResolver,
@@ -27,7 +27,7 @@ export class FormSchemas {
   constructor(private readonly createResolver: () => SchemaResolver) {}
 
   /** Lists what a form can show, and enforces the whole schema. */
-  of(type: DeclaredType): McpSchema {
+  of(type: McpDeclaredType): McpSchema {
     const cached = this.known.get(type);
     if (cached) return cached;
     // A resolver keeps all that it compiles, and a form built from data is new on every call.

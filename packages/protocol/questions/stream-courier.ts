@@ -6,7 +6,7 @@ import type { Services } from '../engine/services.js';
 import { McpErrorCode } from '../errors/error-codes.js';
 import { McpCancelledError, McpToolError, Refusal, shuttingDown } from '../errors/errors.js';
 import type { Catalogue } from '../handlers/catalogue.js';
-import type { Call, HandlerKind } from '../handlers/handler.js';
+import type { Call, McpHandlerKind } from '../handlers/handler.js';
 import { describeLimit } from '../limits.js';
 import { encodeRequest, type ResponseMessage } from '../messages/json-rpc.js';
 import { isJsonObject, type JsonObject } from '../messages/json.js';
@@ -18,7 +18,7 @@ import { NEW_REPLAY, withAnswers, type McpReplay } from './replay.js';
 interface Address {
   readonly replicaId: string;
   readonly waitId: string;
-  readonly kind: HandlerKind;
+  readonly kind: McpHandlerKind;
   readonly key: string;
   readonly caller: string;
   readonly uri?: string;

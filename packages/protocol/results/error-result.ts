@@ -9,7 +9,7 @@ import {
 import { describeLimit } from '../limits.js';
 import { toJsonValue } from '../messages/json.js';
 import { text, type CallToolResult } from '../model/index.js';
-import { formatPath, type Violation } from '../schemas/index.js';
+import { formatPath, type McpViolation } from '../schemas/index.js';
 import { declaresOutput, withDetailsAsText } from './tool-result.js';
 
 /** Gives a failed call its wire form: returns a tool's `isError` result, or throws a JSON-RPC error. */
@@ -52,7 +52,7 @@ function failure(message: string): CallToolResult {
 }
 
 function listViolations(
-  violations: readonly Violation[],
+  violations: readonly McpViolation[],
   { handler, incoming }: HandlerContext,
 ): { field: string; message: string }[] {
   const { limits } = incoming.services;

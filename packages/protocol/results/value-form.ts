@@ -1,6 +1,6 @@
 import { Stream } from 'node:stream';
 import { isAnyArrayBuffer } from 'node:util/types';
-import type { HandlerKind } from '../handlers/handler.js';
+import type { McpHandlerKind } from '../handlers/handler.js';
 import {
   isCallToolResult,
   isContentBlock,
@@ -24,7 +24,7 @@ export type ValueForm = 'nothing' | 'text' | 'bytes' | 'result' | 'parts' | 'dat
 type Test = (value: unknown) => boolean;
 
 const RESOURCE = { isResult: isReadResourceResult, isPart: isResourceContents };
-const TESTS: Record<HandlerKind, { isResult: Test; isPart: Test }> = {
+const TESTS: Record<McpHandlerKind, { isResult: Test; isPart: Test }> = {
   tool: { isResult: isCallToolResult, isPart: isContentBlock },
   prompt: {
     isResult: isGetPromptResult,
@@ -35,7 +35,7 @@ const TESTS: Record<HandlerKind, { isResult: Test; isPart: Test }> = {
 };
 
 /** With a declared output, a value is data whatever it looks like, except an error result. */
-export function formOf(value: unknown, kind: HandlerKind, declaresOutput: boolean): ValueForm {
+export function formOf(value: unknown, kind: McpHandlerKind, declaresOutput: boolean): ValueForm {
   if (value === undefined) return 'nothing';
   if (value instanceof TypedBytes || ArrayBuffer.isView(value) || isAnyArrayBuffer(value))
     return 'bytes';

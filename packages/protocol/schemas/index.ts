@@ -4,17 +4,17 @@ export { propertiesOf, requiredOf, withObjectProperties } from './documents/prop
 export { wrapOutputSchema } from './documents/wrap-output-schema.js';
 export { SchemaResolver } from './schema-resolver.js';
 export { enumValuesOf } from './shapes/enum-values.js';
-export { redact } from './standard/redact.js';
+export { redactValues } from './standard/redact.js';
 export type {
-  DeclaredType,
+  McpDeclaredType,
   JsonSchema,
   McpSchema,
   McpSchemaDeclaration,
   McpSchemaTools,
   NamedArgument,
-  ParseResult,
+  McpParseResult,
   SchemaSource,
-  Violation,
+  McpViolation,
 } from './types.js';
 export { exceedsDepth } from './values/size.js';
 export { measureJson } from './values/text-size.js';

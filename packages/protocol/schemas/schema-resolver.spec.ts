@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import {
-  type DeclaredType,
+  type McpDeclaredType,
   formatPath,
   type McpSchema,
   type McpSchemaDeclaration,
@@ -10,7 +10,7 @@ import {
 } from './index.js';
 
 const resolver = new SchemaResolver({ sources: [], maxDepth: 8, maxViolations: 50 });
-const input = (type: DeclaredType): McpSchema => resolver.resolve({ type, usage: 'input' });
+const input = (type: McpDeclaredType): McpSchema => resolver.resolve({ type, usage: 'input' });
 
 async function problems(schema: McpSchema, value: unknown): Promise<string[]> {
   const { violations = [] } = await schema.parse(value);

@@ -10,7 +10,7 @@ import { Validators } from './json-schema/validators.js';
 import { Mender, type MendingMode } from './mending/mender.js';
 import { isStandardSchema, StandardSchema } from './standard/standard.schema.js';
 import type {
-  DeclaredType,
+  McpDeclaredType,
   McpSchema,
   McpSchemaDeclaration,
   NamedArgument,
@@ -100,7 +100,7 @@ export class SchemaResolver {
       );
     }
     const item = this.resolve({
-      type: listed?.[0] as DeclaredType | undefined,
+      type: listed?.[0] as McpDeclaredType | undefined,
       usage,
       ...(values && { enum: values }),
     });

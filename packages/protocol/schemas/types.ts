@@ -4,35 +4,35 @@ import type { StandardSchemaV1 } from '@standard-schema/spec';
 export type JsonSchema = { readonly [keyword: string]: unknown };
 
 /** One thing wrong with a value. The message never quotes the value. */
-export interface Violation {
+export interface McpViolation {
   readonly path: readonly (string | number)[];
   readonly message: string;
 }
 
 /** The parsed value, or what is wrong with the given one. */
-export type ParseResult<T = unknown> =
+export type McpParseResult<T = unknown> =
   | { readonly value: T; readonly violations?: undefined }
-  | { readonly violations: readonly Violation[] };
+  | { readonly violations: readonly McpViolation[] };
 
 /** What clients are shown of a type, and the parser that enforces it. */
 export interface McpSchema<T = unknown> {
   readonly jsonSchema: JsonSchema;
   /** Whether an argument of this type may be left out, unless the argument itself says. */
   readonly optional?: boolean;
-  parse(value: unknown): ParseResult<T> | Promise<ParseResult<T>>;
+  parse(value: unknown): McpParseResult<T> | Promise<McpParseResult<T>>;
 }
 
 /** Any class, `String`, `Number`, `Boolean` and `Date` among them. */
 export type DeclaredClass = abstract new (...args: never[]) => unknown;
 
 /** String, Number, Boolean, Date, BigInt, a class, [Type], a JSON Schema or a Standard Schema. */
-export type DeclaredType =
-  DeclaredClass | BigIntConstructor | readonly [DeclaredType] | StandardSchemaV1 | JsonSchema;
+export type McpDeclaredType =
+  DeclaredClass | BigIntConstructor | readonly [McpDeclaredType] | StandardSchemaV1 | JsonSchema;
 
 /** A type as the app declared it. */
 export interface McpSchemaDeclaration {
   /** Reflection gives `Object`, `Array` or nothing for a type that it cannot express. */
-  readonly type: DeclaredType | undefined;
+  readonly type: McpDeclaredType | undefined;
   readonly usage: 'input' | 'output';
   /** A list or a TypeScript enum. It implies an unknown type, and constrains an array's items. */
   readonly enum?: readonly (string | number)[] | Readonly<Record<string, string | number>>;

@@ -1,6 +1,6 @@
 import type { Services } from '../engine/services.js';
 import { invalidParams } from '../errors/errors.js';
-import type { HandlerKind } from '../handlers/handler.js';
+import type { McpHandlerKind } from '../handlers/handler.js';
 import { describeLimit } from '../limits.js';
 import { SESSION_TTL_MS } from '../revisions/legacy-session.js';
 import { digestOf } from '../sealing/digest.js';
@@ -10,7 +10,7 @@ import { normalizeUri } from '../uri-templates/index.js';
 interface Subscription {
   readonly format: 1;
   readonly uri: string;
-  readonly kind: HandlerKind;
+  readonly kind: McpHandlerKind;
   readonly key: string;
   /** A digest of the subscriber's identity. The stream must belong to the same user. */
   readonly caller: string;

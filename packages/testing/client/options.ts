@@ -1,7 +1,7 @@
 import {
   checkDuration,
   checkOptionNames,
-  withSource,
+  withBootSource,
   type ClientCapabilities,
   type McpRevision,
 } from '../../core/index.js';
@@ -46,7 +46,7 @@ const EVERY_CAPABILITY: ClientCapabilities = {
 };
 
 export function toSettings(options: McpTestClientOptions): ClientSettings {
-  return withSource('createMcpTestClient', () => {
+  return withBootSource('createMcpTestClient', () => {
     const settings: ClientSettings = {
       user: options.user,
       headers: { ...options.headers },

@@ -1,10 +1,10 @@
-import type { LogLevel, McpProgress } from '../../core/index.js';
+import type { LoggingLevel, McpProgress } from '../../core/index.js';
 import type { McpTestQuestion } from '../questions/question.js';
 import type { Message } from '../wire/messages.js';
 
 /** What a handler sent with `ctx.log()`. */
 export interface McpTestLog {
-  readonly level: LogLevel;
+  readonly level: LoggingLevel;
   readonly data: unknown;
   readonly logger?: string;
 }

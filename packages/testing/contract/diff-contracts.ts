@@ -1,4 +1,4 @@
-import type { HandlerKind } from '../../core/index.js';
+import type { McpHandlerKind } from '../../core/index.js';
 import { LISTS, type McpContract } from './contract.js';
 import { compareDescriptors } from './descriptors/compare-descriptors.js';
 import { toContract } from './file/to-contract.js';
@@ -7,7 +7,7 @@ import { objectOf, own, union, type JsonObject } from './json.js';
 
 /** One difference between two contracts. */
 export interface McpContractChange {
-  kind: HandlerKind;
+  kind: McpHandlerKind;
   /** The name of a tool or prompt, else the URI or URI template. */
   name: string;
   /** Such as `arguments.lines[].quantity` or `output.total`. Empty for the handler itself. */

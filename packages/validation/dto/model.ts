@@ -1,5 +1,5 @@
 import type { TransformFnParams } from 'class-transformer';
-import type { JsonSchema, ParseResult } from '../../core/index.js';
+import type { JsonSchema, McpParseResult } from '../../core/index.js';
 import type { PropertyRules } from '../rules/rules.js';
 import type { Class } from '../values.js';
 
@@ -8,7 +8,7 @@ export type Usage = 'input' | 'output';
 export interface ScalarShape {
   readonly kind: 'scalar';
   readonly jsonSchema: JsonSchema;
-  readonly parse: (value: unknown) => ParseResult;
+  readonly parse: (value: unknown) => McpParseResult;
   /** The conversion that `@Type` asks for. */
   readonly coerce?: ((value: unknown) => unknown) | undefined;
 }

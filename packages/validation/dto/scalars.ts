@@ -1,4 +1,4 @@
-import type { McpSchemaTools, ParseResult } from '../../core/index.js';
+import type { McpSchemaTools, McpParseResult } from '../../core/index.js';
 import type { Primitive } from '../values.js';
 import { mustBeOneOf, type ScalarShape } from './model.js';
 
@@ -15,7 +15,7 @@ export class Scalars {
     if (!SCALAR_TYPES.includes(type)) return undefined;
     if (type === Number && integer) return INTEGER;
     const schema = this.schemas.next({ type: type as StringConstructor, usage: 'input' });
-    const parse = (value: unknown): ParseResult => schema.parse(value) as ParseResult;
+    const parse = (value: unknown): McpParseResult => schema.parse(value) as McpParseResult;
     return { kind: 'scalar', jsonSchema: schema.jsonSchema, parse };
   }
 }

@@ -1,10 +1,10 @@
-import type { ParseResult, Violation } from '../../core/index.js';
+import type { McpParseResult, McpViolation } from '../../core/index.js';
 
 /** What one parse has found wrong, and where in the value it stands. */
 export class Report {
   readonly path: (string | number)[] = [];
-  private readonly violations = new Map<string, Violation>();
-  private fallback: Violation | undefined;
+  private readonly violations = new Map<string, McpViolation>();
+  private fallback: McpViolation | undefined;
   private failure: { error: unknown } | undefined;
 
   constructor(private readonly maxViolations: number) {}
@@ -14,7 +14,7 @@ export class Report {
     return this.violations.size > this.maxViolations;
   }
 
-  add(message: string, below: Violation['path'] = []): void {
+  add(message: string, below: McpViolation['path'] = []): void {
     if (this.full) return;
     const path = [...this.path, ...below];
     this.violations.set(JSON.stringify([path, message]), { path, message });
@@ -30,7 +30,7 @@ export class Report {
     this.failure ??= { error };
   }
 
-  conclude<T>(value: T): ParseResult<T> {
+  conclude<T>(value: T): McpParseResult<T> {
     if (this.violations.size > 0) return { violations: [...this.violations.values()] };
     if (this.fallback) return { violations: [this.fallback] };
     if (this.failure) throw this.failure.error;

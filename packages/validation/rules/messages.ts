@@ -1,5 +1,5 @@
 import type { ValidationArguments, ValidatorConstraintInterface } from 'class-validator';
-import { redact } from '../../core/index.js';
+import { redactValues } from '../../core/index.js';
 import { isList } from '../values.js';
 import { decoyOf } from './decoy.js';
 import type { Rule } from './rules.js';
@@ -25,7 +25,7 @@ export function messageOf(
     template = write ? withoutEchoes(write, args) : '';
     // The app's validator may have noted the value earlier, out of the decoy's reach.
     const short = typeof args.value === 'string' && args.value.length < DISTINCTIVE_LENGTH;
-    if (name === undefined && !short) template = redact(template, [args.value]);
+    if (name === undefined && !short) template = redactValues(template, [args.value]);
   }
   const filled = template.replaceAll(
     /\$(?:value|property|target|constraint(\d+))/g,

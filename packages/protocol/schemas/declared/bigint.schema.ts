@@ -1,4 +1,4 @@
-import type { McpSchema, ParseResult } from '../types.js';
+import type { McpSchema, McpParseResult } from '../types.js';
 import { refuse } from '../values/violations.js';
 
 // Bounded, since `BigInt` takes more than linear time.
@@ -7,7 +7,7 @@ const DIGITS = /^-?\d{1,1000}$/;
 /** A decimal string, or an integer that JSON carried exactly, parsed to a `bigint`. */
 export const bigintSchema = {
   jsonSchema: Object.freeze({ type: 'string', pattern: DIGITS.source }),
-  parse(value: unknown): ParseResult<bigint> {
+  parse(value: unknown): McpParseResult<bigint> {
     if (typeof value === 'bigint') return { value };
     const exact =
       (typeof value === 'string' && DIGITS.test(value)) ||

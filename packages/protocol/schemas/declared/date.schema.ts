@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import type { McpSchema, ParseResult } from '../types.js';
+import type { McpSchema, McpParseResult } from '../types.js';
 import { refuse } from '../values/violations.js';
 
 const ISO_DATE =
@@ -10,7 +10,7 @@ const FORMS = 'YYYY-MM-DD or YYYY-MM-DDThh:mm:ssZ';
 /** An ISO 8601 day (taken as midnight UTC) or time, parsed to a `Date`. */
 export const dateSchema = {
   jsonSchema: Object.freeze({ type: 'string', format: 'date-time' }),
-  parse(value: unknown): ParseResult<Date> {
+  parse(value: unknown): McpParseResult<Date> {
     if (types.isDate(value) && !Number.isNaN(value.getTime())) return { value };
     const parts: Partial<Record<string, string>> | undefined =
       typeof value === 'string' ? ISO_DATE.exec(value)?.groups : undefined;

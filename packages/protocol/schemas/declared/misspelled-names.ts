@@ -1,7 +1,7 @@
-import type { Violation } from '../types.js';
+import type { McpViolation } from '../types.js';
 
 /** A key that was sent, and the declared name that it nearly is. */
-export interface Misspelling extends Violation {
+export interface Misspelling extends McpViolation {
   readonly meant: string;
 }
 
@@ -28,7 +28,7 @@ export class Spelling {
 }
 
 /** A violation, naming the right one, for each key that differs from a declared name only by case, `_` or `-`. */
-export function misspelledNames(value: object, declared: readonly string[]): Violation[] {
+export function misspelledNames(value: object, declared: readonly string[]): McpViolation[] {
   return new Spelling(declared).check(value).map(({ path, message }) => ({ path, message }));
 }
 

@@ -1,7 +1,7 @@
 import { lazy } from '../../lazy.js';
 import { isJsonObject, toJsonValue } from '../../messages/json.js';
 import { Definitions } from '../documents/definitions.js';
-import type { JsonSchema, McpSchema, NamedArgument, ParseResult } from '../types.js';
+import type { JsonSchema, McpSchema, NamedArgument, McpParseResult } from '../types.js';
 import { mustBeOfType } from '../values/messages.js';
 import { copyOf, getOwn, setOwn } from '../values/objects.js';
 import { refuse, REQUIRED } from '../values/violations.js';
@@ -55,7 +55,9 @@ export function namedArgumentsSchema(
   };
 }
 
-function parseAbsent(argument: NamedArgument): ParseResult | Promise<ParseResult> | undefined {
+function parseAbsent(
+  argument: NamedArgument,
+): McpParseResult | Promise<McpParseResult> | undefined {
   if (argument.default !== undefined) return { value: copyOf(argument.default) };
   // A schema that lists a default supplies it, and may compute it afresh.
   if (argument.schema.jsonSchema.default !== undefined) return argument.schema.parse(undefined);

@@ -1,4 +1,4 @@
-import type { ParseResult, Violation } from '../types.js';
+import type { McpParseResult, McpViolation } from '../types.js';
 import { ViolationList } from '../values/violations.js';
 
 /** How to parse an array or an object part by part. */
@@ -7,10 +7,10 @@ export interface Parts<T> {
   /** The whole, which `keep` fills. */
   readonly value: T;
   /** What is already known to be wrong with the whole. */
-  readonly violations?: readonly Violation[];
+  readonly violations?: readonly McpViolation[];
   keyOf(index: number): string | number;
   /** Gives nothing for a part that is rightly absent. */
-  parse(index: number): ParseResult | Promise<ParseResult> | undefined;
+  parse(index: number): McpParseResult | Promise<McpParseResult> | undefined;
   keep(index: number, value: unknown): void;
 }
 
@@ -21,12 +21,12 @@ export interface Parts<T> {
 export function parseParts<T>(
   parts: Parts<T>,
   maxViolations: number,
-): ParseResult<T> | Promise<ParseResult<T>> {
+): McpParseResult<T> | Promise<McpParseResult<T>> {
   let found: ViolationList | undefined;
-  const report = (path: Violation['path'], message: string): void => {
+  const report = (path: McpViolation['path'], message: string): void => {
     (found ??= new ViolationList(maxViolations)).add(path, message);
   };
-  const take = (index: number, result: ParseResult | undefined): void => {
+  const take = (index: number, result: McpParseResult | undefined): void => {
     if (result === undefined) return;
     if (result.violations === undefined) {
       parts.keep(index, result.value);
@@ -37,9 +37,12 @@ export function parseParts<T>(
       report([parts.keyOf(index), ...path], message);
   };
   const goesOn = (index: number): boolean => index < parts.count && found?.full !== true;
-  const finish = (): ParseResult<T> =>
+  const finish = (): McpParseResult<T> =>
     found ? { violations: found.items } : { value: parts.value };
-  const resume = async (from: number, pending: Promise<ParseResult>): Promise<ParseResult<T>> => {
+  const resume = async (
+    from: number,
+    pending: Promise<McpParseResult>,
+  ): Promise<McpParseResult<T>> => {
     take(from, await pending);
     for (let index = from + 1; goesOn(index); index++) take(index, await parts.parse(index));
     return finish();

@@ -1,6 +1,6 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import {
-  type DeclaredType,
+  type McpDeclaredType,
   formatPath,
   type JsonSchema,
   type McpSchema,
@@ -8,7 +8,7 @@ import {
 } from '../index.js';
 
 const resolver = new SchemaResolver({ sources: [], maxDepth: 8, maxViolations: 50 });
-const input = (type: DeclaredType): McpSchema => resolver.resolve({ type, usage: 'input' });
+const input = (type: McpDeclaredType): McpSchema => resolver.resolve({ type, usage: 'input' });
 
 async function problems(schema: McpSchema, value: unknown): Promise<string[]> {
   const { violations = [] } = await schema.parse(value);

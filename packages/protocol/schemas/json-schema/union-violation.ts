@@ -2,13 +2,13 @@ import { isJsonObject } from '../../messages/json.js';
 import { childShape } from '../shapes/map-children.js';
 import { admits, isEnumerated, valuesOf } from '../shapes/narrowing.js';
 import type { Shape } from '../shapes/variant.js';
-import type { Violation } from '../types.js';
+import type { McpViolation } from '../types.js';
 import { mustBeOfType, mustBeOneOf } from '../values/messages.js';
 import { getOwn } from '../values/objects.js';
 import { REQUIRED } from '../values/violations.js';
 
 /** Says why a value fits no form of a union, when no single form was evidently meant. */
-export function unionViolation(shape: Shape, value: unknown): Violation {
+export function unionViolation(shape: Shape, value: unknown): McpViolation {
   if (isEnumerated(shape)) return { path: [], message: mustBeOneOf(valuesOf(shape)) };
   const forms = shape.filter((variant) => variant.admits(value));
   const types = shape.map((variant) => variant.keyword('type'));
@@ -25,7 +25,7 @@ export function unionViolation(shape: Shape, value: unknown): Violation {
   );
 }
 
-function tagViolation(forms: Shape, value: object): Violation | undefined {
+function tagViolation(forms: Shape, value: object): McpViolation | undefined {
   for (const key of forms[0]?.declared ?? []) {
     const tags = childShape(forms, key);
     if (!isEnumerated(tags)) continue;

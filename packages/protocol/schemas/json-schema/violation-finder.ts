@@ -1,7 +1,7 @@
 import { isJsonObject } from '../../messages/json.js';
 import { admits, narrow } from '../shapes/narrowing.js';
 import { itemSchema } from '../shapes/variant.js';
-import type { JsonSchema, Violation } from '../types.js';
+import type { JsonSchema, McpViolation } from '../types.js';
 import { mustBeOfType } from '../values/messages.js';
 import { getOwn, isList, listOf, recordOf } from '../values/objects.js';
 import { compilePattern } from '../values/patterns.js';
@@ -10,7 +10,7 @@ import type { CompiledDocument } from './compiled-document.js';
 import { KEYWORD_MESSAGES } from './keyword-messages.js';
 import { unionViolation } from './union-violation.js';
 
-type Path = Violation['path'];
+type Path = McpViolation['path'];
 
 /**
  * Says what is wrong with a value, asking ajv about one subschema at a time. ajv's own `allErrors`
@@ -20,7 +20,7 @@ export function findViolations(
   document: CompiledDocument,
   value: unknown,
   maxViolations: number,
-): Violation[] {
+): McpViolation[] {
   const found = new ViolationList(maxViolations);
   new ViolationFinder(document, found).visit(document.root, value, []);
   return found.items;

@@ -1,8 +1,8 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import type { Violation } from '../types.js';
+import type { McpViolation } from '../types.js';
 import { getOwn, isList } from '../values/objects.js';
 import { NOT_ALLOWED, REQUIRED } from '../values/violations.js';
-import { redact } from './redact.js';
+import { redactValues } from './redact.js';
 
 /** A standard issue, with the fields that Zod, Valibot and ArkType add. */
 type Issue = StandardSchemaV1.Issue & {
@@ -14,7 +14,11 @@ const ZOD_STOCK =
   /^(Invalid (input|option): expected|Too (big|small): expected|Invalid (string|number): must) /;
 
 /** Turns a library's issue into violations that do not quote the rejected value. */
-export function* violationsOf(issue: Issue, vendor: string, input: unknown): Generator<Violation> {
+export function* violationsOf(
+  issue: Issue,
+  vendor: string,
+  input: unknown,
+): Generator<McpViolation> {
   const path = Array.from(issue.path ?? [], stepOf);
   if (issue.code === 'unrecognized_keys' && isList(issue.keys)) {
     for (const key of issue.keys) yield { path: [...path, String(key)], message: NOT_ALLOWED };
@@ -29,7 +33,8 @@ export function* violationsOf(issue: Issue, vendor: string, input: unknown): Gen
   yield {
     path,
     message:
-      stockMessage(issue, vendor) ?? redact(issue.message, [rejected, issue.input, issue.data]),
+      stockMessage(issue, vendor) ??
+      redactValues(issue.message, [rejected, issue.input, issue.data]),
   };
 }
 
@@ -64,5 +69,5 @@ function arktypeMessage({ message, code, expected, data }: Issue): string | unde
   if (!quotes && message !== `must be ${expected}`) return undefined;
   if (expected.includes(' (was ')) return 'must match one of the allowed forms';
   // A predicate can word what it expects, and so quote the value there.
-  return `must be ${code === 'predicate' ? redact(expected, [data]) : expected}`;
+  return `must be ${code === 'predicate' ? redactValues(expected, [data]) : expected}`;
 }

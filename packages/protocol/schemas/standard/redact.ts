@@ -5,7 +5,7 @@ const DISTINCTIVE_LENGTH = 4;
 const MAX_NESTED_VALUES = 1000;
 
 /** Masks the rejected values, and what they hold, wherever a message of unknown origin quotes them. */
-export function redact(message: string, rejected: readonly unknown[]): string {
+export function redactValues(message: string, rejected: readonly unknown[]): string {
   const secrets = new Set([
     ...rejected.flatMap(spellingsOf),
     ...nestedIn(rejected).flatMap(spellingsOf).filter(isDistinctive),

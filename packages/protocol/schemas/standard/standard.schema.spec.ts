@@ -3,17 +3,17 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { scope, type } from 'arktype';
 import * as v from 'valibot';
 import { z } from 'zod';
-import { type DeclaredType, formatPath, type McpSchema, SchemaResolver } from '../index.js';
+import { type McpDeclaredType, formatPath, type McpSchema, SchemaResolver } from '../index.js';
 
 const resolver = new SchemaResolver({ sources: [], maxDepth: 8, maxViolations: 50 });
-const input = (type: DeclaredType): McpSchema => resolver.resolve({ type, usage: 'input' });
+const input = (type: McpDeclaredType): McpSchema => resolver.resolve({ type, usage: 'input' });
 
 async function problems(schema: McpSchema, value: unknown): Promise<string[]> {
   const { violations = [] } = await schema.parse(value);
   return violations.map(({ path, message }) => `${formatPath(path)} ${message}`.trim());
 }
 
-describe.each<[string, DeclaredType]>([
+describe.each<[string, McpDeclaredType]>([
   [
     'Zod',
     z.strictObject({
@@ -107,7 +107,7 @@ describe.each<[string, DeclaredType]>([
 });
 
 describe('messages that the app wrote', () => {
-  it.each<[DeclaredType, unknown, string]>([
+  it.each<[McpDeclaredType, unknown, string]>([
     [
       z.string().refine(() => false, { error: ({ input }) => `${String(input)} is taken` }),
       'bob',
@@ -171,7 +171,7 @@ describe('listing', () => {
     children: v.array(v.lazy(() => valibotTree)),
   });
 
-  it.each<DeclaredType>([
+  it.each<McpDeclaredType>([
     zodTree,
     toStandardJsonSchema(valibotTree),
     scope({ tree: { at: 'Date', children: 'tree[]' } }).export().tree,

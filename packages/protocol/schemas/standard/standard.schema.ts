@@ -8,8 +8,8 @@ import type {
   JsonSchema,
   McpSchema,
   McpSchemaDeclaration,
-  ParseResult,
-  Violation,
+  McpParseResult,
+  McpViolation,
 } from '../types.js';
 import { getOwn, omit } from '../values/objects.js';
 import { exceedsCount } from '../values/size.js';
@@ -52,7 +52,7 @@ export class StandardSchema implements McpSchema {
   }
 
   // Bound, so that a source can spread this schema into one of its own.
-  readonly parse = (value: unknown): ParseResult | Promise<ParseResult> => {
+  readonly parse = (value: unknown): McpParseResult | Promise<McpParseResult> => {
     const flood = this.floodIn(value);
     if (flood !== undefined) return { violations: flood };
 
@@ -73,7 +73,7 @@ export class StandardSchema implements McpSchema {
     result: StandardSchemaV1.Result<unknown>,
     value: unknown,
     natives: ViolationList | undefined,
-  ): ParseResult {
+  ): McpParseResult {
     if (!result.issues && !natives?.items.length) return { value: result.value };
     const found = natives ?? new ViolationList(this.maxViolations);
     // The library also refuses a string that did not become a date, in less useful words.
@@ -89,7 +89,7 @@ export class StandardSchema implements McpSchema {
 
   // Libraries build an issue for every wrong item, with no limit. So a large value that breaks the
   // listed schema on a large scale is refused before the library sees it.
-  private floodIn(value: unknown): readonly Violation[] | undefined {
+  private floodIn(value: unknown): readonly McpViolation[] | undefined {
     if (!exceedsCount(value, LARGE_VALUE_COUNT)) return undefined;
     this.screen ??= new CompiledDocument(
       rewrite(this.marked, (node) => (NATIVE_KEYWORD in node ? {} : node)),

@@ -1,4 +1,4 @@
-import type { ParseResult, Violation } from '../types.js';
+import type { McpParseResult, McpViolation } from '../types.js';
 
 /** The message for a property that is missing. */
 export const REQUIRED = 'is required';
@@ -10,7 +10,7 @@ const PLAIN_KEY = /^[\p{L}\p{N}_$-]+$/u;
 const MAX_KEY_LENGTH = 128;
 
 /** Writes a path as code would: `lines[1].quantity`, or `labels["a.b"]`. */
-export function formatPath(path: Violation['path']): string {
+export function formatPath(path: McpViolation['path']): string {
   return path
     .map((step, index) => {
       if (typeof step === 'number') return `[${String(step)}]`;
@@ -23,13 +23,13 @@ export function formatPath(path: Violation['path']): string {
 }
 
 /** The result for a value that is wrong as a whole. */
-export function refuse(message: string): ParseResult<never> {
+export function refuse(message: string): McpParseResult<never> {
   return { violations: [{ path: [], message }] };
 }
 
 /** Collects distinct violations, up to one more than are shown, which tells that there are more. */
 export class ViolationList {
-  readonly items: Violation[] = [];
+  readonly items: McpViolation[] = [];
   private readonly seen = new Set<string>();
 
   constructor(private readonly maxShown: number) {}
@@ -38,7 +38,7 @@ export class ViolationList {
     return this.items.length > this.maxShown;
   }
 
-  add(path: Violation['path'], message: string): void {
+  add(path: McpViolation['path'], message: string): void {
     if (this.full) return;
     const key = JSON.stringify([path, message]);
     if (this.seen.has(key)) return;

@@ -1,4 +1,4 @@
-import type { HandlerKind } from '../../../core/index.js';
+import type { McpHandlerKind } from '../../../core/index.js';
 import { finding, under, went, type Finding } from '../finding.js';
 import { sameJson, type JsonObject } from '../json.js';
 import { compareSchemas } from '../schemas/compare-schemas.js';
@@ -35,7 +35,7 @@ const tool = fields({
   outputSchema: skipped,
 });
 
-const JUDGES: Readonly<Record<HandlerKind, FieldJudge>> = {
+const JUDGES: Readonly<Record<McpHandlerKind, FieldJudge>> = {
   tool,
   prompt: fields({ ...COMMON, arguments: comparePromptArguments }),
   resource,
@@ -44,7 +44,7 @@ const JUDGES: Readonly<Record<HandlerKind, FieldJudge>> = {
 
 /** The changes between two descriptors of one handler. */
 export function compareDescriptors(
-  kind: HandlerKind,
+  kind: McpHandlerKind,
   before: JsonObject,
   after: JsonObject,
 ): Finding[] {
