@@ -19,12 +19,15 @@ function contractOf(provider: Class, kind: ClientKind = '2.x, 2026-07-28') {
   const setup = { imports: [McpValidationModule.forRoot()], providers: [provider] };
   return withApp(setup, async ({ url }) => {
     const client = await connect(kind, url);
+    // A server has no list of a kind that it does not declare, and the 1.x client would ask anyway.
+    const { prompts, resources } = client.getServerCapabilities() ?? {};
     try {
       const contract = await snapshotContract({
         listTools: async () => (await client.listTools()).tools,
-        listPrompts: async () => (await client.listPrompts()).prompts,
-        listResources: async () => (await client.listResources()).resources,
-        listResourceTemplates: async () => (await client.listResourceTemplates()).resourceTemplates,
+        listPrompts: async () => (prompts ? (await client.listPrompts()).prompts : []),
+        listResources: async () => (resources ? (await client.listResources()).resources : []),
+        listResourceTemplates: async () =>
+          resources ? (await client.listResourceTemplates()).resourceTemplates : [],
       });
       return parseContract(formatContract(contract));
     } finally {

@@ -265,6 +265,18 @@ describe('recursion and size', () => {
     expect(many.length).toBeGreaterThan(1);
   });
 
+  it('loses no change among the many places of another', () => {
+    const names = Array.from({ length: 30 }, (_, index) => `p${index}`);
+    const shared = Object.fromEntries(names.map((name) => [name, ref('Id')]));
+    const document = (type: Schema) => ({
+      ...object({ ...shared, withTheLongestPath: type }),
+      $defs: { Id: type },
+    });
+    expect(input(document(number), document(integer))).toEqual(
+      [...names.slice(0, 10), 'withTheLongestPath'].map((name) => `breaking arguments.v.${name}`),
+    );
+  });
+
   it('compares an enum of 10,000 values', () => {
     const values = Array.from({ length: 10_000 }, (_, index) => `v${index}`);
     expect(input({ enum: values }, { enum: values.slice(1) })).toEqual(['breaking arguments.v']);

@@ -14,6 +14,8 @@ export interface Finding {
   message: string;
   /** Stands for the changes of a recursive type, which are told where the type first appears. */
   echo?: boolean;
+  /** The same for one change of a shared type, by whichever path it is reached. */
+  origin?: string;
 }
 
 /** A change of the very thing that is compared. */

@@ -46,7 +46,11 @@ export function compareUnions(olds: Variant[], news: Variant[], comparison: Comp
     const what = describeVariants(gained, olds, comparison.after);
     findings.push([comparison.widened(`It now also ${verb} ${what}.`)]);
   }
-  return [...new Map(findings.flat().map((each) => [JSON.stringify(each), each])).values()];
+  return [...new Map(findings.flat().map((each) => [asTold(each), each])).values()];
+}
+
+function asTold({ verdict, path, message }: Finding): string {
+  return JSON.stringify([verdict, path, message]);
 }
 
 function candidateFinder(

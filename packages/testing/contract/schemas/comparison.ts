@@ -2,8 +2,11 @@ import { finding, gravity, VERDICTS, type Finding } from '../finding.js';
 import { Budget } from './budget.js';
 import { compareUnions } from './compare-unions.js';
 import { SchemaDocument } from './document.js';
+import { atNearestPlaces } from './places.js';
 import { VariantReader } from './variant-reader.js';
 import type { Schemas } from './variant.js';
+
+const MAX_PLACES = 10;
 
 /** Which way values travel: from the client, or to it. */
 export type Direction = 'input' | 'output';
@@ -65,10 +68,12 @@ export class Comparison {
   private compareAnew(key: string, before: Schemas, after: Schemas): Finding[] {
     const pair = { recurs: false };
     this.open.set(key, pair);
-    const findings = this.budget.descend(() =>
+    const all = this.budget.descend(() =>
       compareUnions(this.before.variantsOf(before), this.after.variantsOf(after), this),
     );
     this.open.delete(key);
+    // Within a recursive type the places have no end, so one stands for them all.
+    const findings = atNearestPlaces(all, key, pair.recurs ? 1 : MAX_PLACES);
     this.done.set(key, findings);
     if (pair.recurs && gravity(findings) > (this.assumed.get(key) ?? 0)) {
       this.assumed.set(key, gravity(findings));
@@ -83,6 +88,6 @@ export class Comparison {
     pair.recurs = true;
     const verdict = VERDICTS[this.assumed.get(key) ?? 0] ?? 'breaking';
     if (verdict === 'wording') return [];
-    return [{ ...finding(verdict, 'Its recursive type changed.'), echo: true }];
+    return [{ ...finding(verdict, 'Its recursive type changed.'), echo: true, origin: verdict }];
   }
 }
