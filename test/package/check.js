@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { manifest, publicNames, readJson, root } from '../../scripts/lib/project.js';
 import { npm, run } from '../../scripts/lib/run.js';
-import { assertServesToolCall, createApp } from './consumer.js';
+import { assertServesToolCall, createApp, listWithBin, whileServing } from './consumer.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'mcp-package-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
@@ -43,22 +43,39 @@ async function checkTarballIn(fixture) {
   const cwd = join(scratch, fixture);
   createApp(cwd, fixture, [tarball, ...optionalPeers(fixture)]);
   run(process.execPath, ['load-entry-points.mjs', ...publicNames], { cwd });
-  await assertServesToolCall(cwd);
+  await whileServing(cwd, async (endpoint) => {
+    await assertServesToolCall(endpoint);
+    const { status, stdout, stderr } = listWithBin(cwd, endpoint);
+    assert.equal(status, 0, stderr);
+    assert.match(stdout, /greet .*Returns a greeting/);
+  });
 }
 
 await step('npm pack', () => npm(['pack', '--loglevel=error', '--pack-destination', scratch]));
 await step('publint', () => npm(['exec', '--no', '--', 'publint', 'run', '--strict', tarball]));
 await step('types resolve', () => npm(['exec', '--no', '--', 'attw', tarball]));
 await step('tarball in a Nest 12 ESM app', () => checkTarballIn('nest12-esm'));
+await step("Nest 12's default Vitest", () =>
+  npm(['test', '--silent'], { cwd: join(scratch, 'nest12-esm') }),
+);
 await step('tarball in a Nest 11 CommonJS app', () => checkTarballIn('nest11-cjs'));
 await step("Nest 11's default Jest", () => {
   const env = { ...process.env, ENTRY_POINTS: publicNames.join(',') };
   npm(['test', '--silent'], { cwd: join(scratch, 'nest11-cjs'), env });
 });
 await step('git URL in a Nest 12 ESM app, with no optional peer', async () => {
-  const folder = join(scratch, 'from-git');
-  createApp(folder, 'nest12-esm', [snapshotUrl()]);
-  await assertServesToolCall(folder);
+  const cwd = join(scratch, 'from-git');
+  createApp(cwd, 'nest12-esm', [snapshotUrl()]);
+  for (const peer of Object.keys(manifest.peerDependenciesMeta)) {
+    assert.ok(!existsSync(join(cwd, 'node_modules', peer)), `${peer} was installed`);
+  }
+  run(process.execPath, ['load-entry-points.mjs', `${manifest.name}/testing`], { cwd });
+  await whileServing(cwd, async (endpoint) => {
+    await assertServesToolCall(endpoint);
+    const { status, stderr } = listWithBin(cwd, endpoint);
+    assert.match(stderr, /^nest-mcp: .*npm install .*@modelcontextprotocol\/client.*\n$/);
+    assert.equal(status, 2);
+  });
 });
 await step('the Redis subpath with ioredis, and no BullMQ', () => {
   const cwd = join(scratch, 'from-git');

@@ -1,6 +1,6 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import assert from 'node:assert/strict';
-import { fork } from 'node:child_process';
+import { fork, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
@@ -17,20 +17,37 @@ export function createApp(folder, fixture, packages) {
   npm(['run', '--silent', 'build'], { cwd: folder });
 }
 
-/** Starts the app in `folder` and calls its tool through the official client. */
-export async function assertServesToolCall(folder) {
+/** Starts the app in `folder`, gives its endpoint to `action`, and ends the app after that. */
+export async function whileServing(folder, action) {
   const server = fork('dist/main.js', { cwd: folder, timeout: 60_000 });
   const exited = once(server, 'exit');
-  const client = new Client({ name: 'package-check', version: '1.0.0' });
   try {
     const [url] = await Promise.race([once(server, 'message'), exited]);
     assert.equal(typeof url, 'string', 'The app ended before it listened');
-    await client.connect(new StreamableHTTPClientTransport(new URL('/mcp', url)));
+    await action(new URL('/mcp', url));
+  } finally {
+    server.kill();
+    await exited;
+  }
+}
+
+/** Calls the fixture's tool through the official client. */
+export async function assertServesToolCall(endpoint) {
+  const client = new Client({ name: 'package-check', version: '1.0.0' });
+  try {
+    await client.connect(new StreamableHTTPClientTransport(endpoint));
     const { content } = await client.callTool({ name: 'greet', arguments: { name: 'Nest' } });
     assert.deepEqual(content, [{ type: 'text', text: 'Hello, Nest!' }]);
   } finally {
     await client.close();
-    server.kill();
-    await exited;
   }
+}
+
+/** Runs `nest-mcp list` through the link that npm made for it in `folder`. */
+export function listWithBin(folder, endpoint) {
+  return spawnSync(join(folder, 'node_modules/.bin/nest-mcp'), ['list', '--url', endpoint.href], {
+    cwd: folder,
+    encoding: 'utf8',
+    shell: process.platform === 'win32',
+  });
 }
