@@ -1,7 +1,9 @@
 import { Injectable, type Type as Class } from '@nestjs/common';
+import { Test } from '@nestjs/testing';
 import { Type } from 'class-transformer';
 import { IsIn, IsInt, IsOptional, IsString, Max, ValidateNested } from 'class-validator';
-import { McpArg, McpArgs, McpPrompt, McpResource, McpTool } from 'nestjs-mcp-modules';
+import { McpArg, McpArgs, McpModule, McpPrompt, McpResource, McpTool } from 'nestjs-mcp-modules';
+import { createMcpTestClient } from 'nestjs-mcp-modules/testing';
 import { McpValidationModule } from 'nestjs-mcp-modules/validation';
 import { z } from 'zod';
 import {
@@ -48,6 +50,29 @@ function zodTool(input: z.ZodType, output?: z.ZodType) {
   }
   return Tools;
 }
+
+it('records an app that has only tools, through the test client', async () => {
+  const metadata = { imports: [McpModule.forRoot()], providers: [zodTool(z.object({}))] };
+  const module = await Test.createTestingModule(metadata).compile();
+  try {
+    expect(await snapshotContract(await createMcpTestClient(module))).toMatchObject({
+      tools: [{ name: 'order' }],
+      prompts: [],
+      resources: [],
+      resourceTemplates: [],
+    });
+  } finally {
+    await module.close();
+  }
+});
+
+it('does not record a list that failed as empty', async () => {
+  const none = () => Promise.resolve([]);
+  const listPrompts = () => Promise.reject(Object.assign(new Error('Down'), { code: -32603 }));
+  const source = { listTools: none, listPrompts, listResources: none, listResourceTemplates: none };
+
+  await expect(snapshotContract(source)).rejects.toThrow('Down');
+});
 
 it('compares DTOs, nested and recursive', async () => {
   function release(most: number, currencies: string[]) {

@@ -194,6 +194,14 @@ describe('properties', () => {
     expect(input({ type: 'object' }, object({ a: string }))).toContain('breaking arguments.v.a');
   });
 
+  it('takes an open object with an empty list of properties as free-form', () => {
+    const loose = (properties: object) => object(properties, [], { additionalProperties: {} });
+    expect(input(loose({}), loose({ a: string }))).toContain('breaking arguments.v.a');
+    expect(input(loose({ b: string }), loose({ a: string, b: string }))).toEqual([
+      'safe arguments.v.a',
+    ]);
+  });
+
   it('counts an output field that can hold nothing as removed', () => {
     expect(output(object({ a: string }), object({ a: false }))).toEqual(['breaking output.v.a']);
   });

@@ -1,5 +1,5 @@
 import { finding, member, under, type Finding } from '../finding.js';
-import { union } from '../json.js';
+import { objectOf, union } from '../json.js';
 import type { Comparison } from './comparison.js';
 import { takesAnything, type VariantReader } from './variant-reader.js';
 import type { Variant } from './variant.js';
@@ -73,7 +73,12 @@ function isMap(variant: Variant, reader: VariantReader): boolean {
   if (isClosed(variant, reader)) return false;
   const others = variant.otherProperties;
   if (!others.every(takesAnything) || variant.all('patternProperties').length > 0) return true;
+  if (others.length > 0) return variant.all('properties').every(isEmpty);
   if (variant.all('properties').length > 0) return false;
   // A bare `{ type: 'object' }` is a free-form value, except at the root, where it is no arguments.
-  return others.length > 0 || variant.nodes[0] !== reader.document.root;
+  return variant.nodes[0] !== reader.document.root;
+}
+
+function isEmpty(properties: unknown): boolean {
+  return Object.keys(objectOf(properties)).length === 0;
 }
