@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { McpUnavailableError } from '../../core/index.js';
 import type { TaskLog } from '../task-log.js';
 import { TaskRunner, type TaskWorker } from './task-runner.js';
@@ -17,7 +18,8 @@ export class MemoryTaskRunner extends TaskRunner {
   start(worker: TaskWorker): Promise<void> {
     const outsideAnyRequest = AsyncLocalStorage.snapshot();
     // On a later turn, so that the reply which announces a task goes out before its work begins.
-    this.wake = () => void outsideAnyRequest(() => setImmediate(() => this.handOut(worker)));
+    // The global `setImmediate` would never get there under a test's fake timers.
+    this.wake = () => void outsideAnyRequest(() => nextTurn().then(() => this.handOut(worker)));
     this.wake();
     return Promise.resolve();
   }
