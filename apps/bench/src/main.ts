@@ -12,7 +12,7 @@ const FIGURES = /(?<=<!-- figures -->\n\n).*(?=\n\n<!-- \/figures -->)/s;
 
 const { values } = parseArgs({
   options: {
-    rounds: { type: 'string', default: '9' },
+    rounds: { type: 'string', default: '25' },
     only: { type: 'string', multiple: true },
     'write-docs': { type: 'boolean' },
   },
