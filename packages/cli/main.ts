@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { parseInvocation } from './arguments/invocation.js';
+import { secretsOf } from './arguments/secrets.js';
 import { CliError, EXIT, messageOf } from './cli-error.js';
 import { HELP } from './help.js';
 import { CLIENT_PACKAGE, CLIENT_RANGE, VERSION } from './manifest.js';
@@ -14,7 +15,7 @@ async function main(): Promise<number> {
     output.print(invocation === 'help' ? HELP : VERSION);
     return EXIT.ok;
   }
-  if ('headers' in invocation.target) output.hideValuesOf(invocation.target.headers);
+  output.hide(secretsOf(invocation.target));
   return runCommand(invocation, output);
 }
 

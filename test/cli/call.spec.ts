@@ -56,6 +56,13 @@ describe('questions', () => {
     expect(JSON.parse(stdout)).toEqual({ agreed: false, form: { action: 'cancel' } });
   });
 
+  it('are cancelled by a pipe that repeats a wrong answer', async () => {
+    const { stdout, stderr } = await run(call('ship'), { input: 'y\n'.repeat(1000) });
+
+    expect(JSON.parse(stdout)).toEqual({ agreed: true, form: { action: 'cancel' } });
+    expect(stderr.match(/The answer must be a whole number/g)).toHaveLength(10);
+  });
+
   it('do not wait past the timeout for a pipe that stays silent', async () => {
     const { code, stderr } = await start(call('ship', '--timeout', '3')).ended;
 
@@ -122,6 +129,13 @@ describe('output', () => {
     expect(plain.stderr).toContain(`[1] ${plain.stdout}${plain.stdout}`);
     expect(plain.stderr + json.stdout).toMatch(/^[ -~\n]+$/);
     expect(JSON.parse(json.stdout).content[0].text).toBe(HOSTILE);
+  });
+
+  it("masks a header's value in the keys and values of JSON", async () => {
+    const args = call('tally', '--args', '{"word": "sesame-12345"}', '-H', 'X-Key: sesame-12345');
+    const { stdout } = await run(args);
+
+    expect(JSON.parse(stdout)).toEqual({ word: '[hidden]', counts: { '[hidden]': 1 } });
   });
 
   it('is whole in a pipe', async () => {

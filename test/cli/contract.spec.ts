@@ -24,8 +24,7 @@ it("the demo's committed contract is what it serves to the clerk, who sees most"
     throw new Error(
       `The demo differs from ${CONTRACT}. If you meant that, renew the file:\n` +
         `  npm run build\n` +
-        `  node dist/esm/cli/main.js snapshot ${CONTRACT} --stdio "node dist/apps/demo/stdio.js"\n` +
-        `  npx prettier --write ${CONTRACT}`,
+        `  node dist/esm/cli/main.js snapshot ${CONTRACT} --stdio "node dist/apps/demo/stdio.js"`,
       { cause },
     );
   }

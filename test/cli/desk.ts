@@ -39,6 +39,11 @@ class Desk {
     return text.repeat(times);
   }
 
+  @McpTool({ description: 'Counts a word' })
+  tally(@McpArg('word') word: string) {
+    return { word, counts: { [word]: 1 } };
+  }
+
   @McpTool({ description: HOSTILE })
   async hostile(ctx: McpContext) {
     ctx.progress(1, { message: HOSTILE });

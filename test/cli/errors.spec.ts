@@ -66,6 +66,14 @@ it('names a refused connection, without the query', async () => {
   });
 });
 
+it('masks a key in the query, which a Nest app repeats when the path is wrong', async () => {
+  const desk = await startApp(DESK);
+  const { stderr } = await run(['list', '--url', `${desk.url}/wrong?key=${TOKEN}`]);
+  await desk.close();
+
+  expect(stderr).toContain('Cannot POST /mcp/wrong?key=[hidden]');
+});
+
 it('notices a connection that breaks during a call', async () => {
   const desk = await startApp(DESK);
   const command = start(['call', 'wait', '--url', desk.url]);

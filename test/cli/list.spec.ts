@@ -10,7 +10,7 @@ it('shows every page of each kind, in the newest revision', async () => {
 
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
   expect(stdout).toContain(`desk 2.0.0, revision ${MODERN}`);
-  expect(stdout).toMatch(/^9 tools \(\d+ bytes\), 1 prompt, 1 resource, 1 template$/m);
+  expect(stdout).toMatch(/^10 tools \(\d+ bytes\), 1 prompt, 1 resource, 1 template$/m);
   expect(stdout).toMatch(/^add +\d+ +a, b\? +Adds two numbers$/m);
   expect(stdout).toMatch(/^draft +tone +Drafts a reply$/m);
   expect(stdout).toMatch(/^desk:\/\/hours +hours +Opening hours$/m);

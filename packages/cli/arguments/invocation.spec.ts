@@ -30,6 +30,7 @@ it.each([
   [['list', '--url', 'http://'], 'not a valid URL'],
   [['list', '--url'], 'argument missing'],
   [['list', '--colour'], "Unknown option '--colour'"],
+  [['list', '--header A: b'], 'Give --header and its value as two arguments'],
   [['list', '--args', '{}'], 'Only call takes --args'],
   [['call', ...URL_OPTION], 'Missing NAME'],
   [['diff', ...URL_OPTION], 'Missing FILE'],
@@ -52,6 +53,7 @@ it.each([
   [['list', ...URL_OPTION, '-H', 'Authorization:', 'sesame']],
   [['-H', 'Authorization:', 'sesame', 'list', ...URL_OPTION]],
   [['list', ...URL_OPTION, '--heder=Authorization: sesame']],
+  [['list', ...URL_OPTION, '--header Authorization: Bearer sesame']],
   [['list', '--url', 'http://me:sesame@localhost/mcp']],
 ])('does not repeat the secret of %j', (argv) => {
   expect(refusal(argv).message).not.toContain('sesame');

@@ -81,7 +81,11 @@ function split(
     return parseArgs({ args, options: OPTIONS, allowPositionals: true });
   } catch (error) {
     // Past its first sentence, Node's message gives advice that seldom fits.
-    throw usageError(`${messageOf(error).split(/\.\s/)[0]}. See nest-mcp --help.`);
+    const [reason = ''] = messageOf(error).split(/\.\s/);
+    // A shell variable can make one word of an option and its value.
+    const joined = /Unknown option '(\S+)\s/.exec(reason)?.[1];
+    if (joined) throw usageError(`Give ${joined} and its value as two arguments.`);
+    throw usageError(`${reason}. See nest-mcp --help.`);
   }
 }
 

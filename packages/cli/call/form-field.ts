@@ -23,7 +23,7 @@ interface FieldSchema {
 }
 
 /** A value, which is undefined for a field left out, or words that follow "The answer". */
-type Reading = { value: FieldValue | undefined } | { problem: string };
+export type Reading = { value: FieldValue | undefined } | { problem: string };
 
 const ajv = formats.default(new Ajv({ strict: false, logger: false }));
 

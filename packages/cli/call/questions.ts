@@ -1,9 +1,12 @@
 import type { ElicitRequestParams, ElicitResult } from '@modelcontextprotocol/client';
 import { stdin } from 'node:process';
 import type { Deadline } from '../session/deadline.js';
-import { EndOfInput, Input } from '../terminal/input.js';
+import { Input, NoAnswer } from '../terminal/input.js';
 import type { Output } from '../terminal/output.js';
-import { FormField, parseYesNo, type FieldValue } from './form-field.js';
+import { FormField, parseYesNo, type FieldValue, type Reading } from './form-field.js';
+
+// A pipe such as `yes` would give the same wrong answer for ever.
+const MAX_TRIES = 10;
 
 /** Puts the server's questions to the user, one at a time. */
 export class Questions {
@@ -41,30 +44,35 @@ export class Questions {
 
       const content = new Map<string, FieldValue>();
       for (const [name, schema] of fields) {
-        const value = await this.fill(new FormField(name, schema, required.includes(name)));
+        const field = new FormField(name, schema, required.includes(name));
+        const value = await this.insist(field.prompt(), (line) => field.read(line));
         if (value !== undefined) content.set(name, value);
       }
       return { action: 'accept', content: Object.fromEntries(content) };
     } catch (error) {
-      if (!(error instanceof EndOfInput)) throw error;
-      this.output.note('The input has ended, so the question is cancelled.');
+      if (!(error instanceof NoAnswer)) throw error;
+      this.output.note(`${error.message}, so the question is cancelled.`);
       return { action: 'cancel' };
     }
   }
 
   private async confirm(prompt: string): Promise<boolean> {
-    for (;;) {
-      const answer = parseYesNo((await this.input.ask(`${prompt} [y/N]`)).trim() || 'no');
-      if (answer !== undefined) return answer;
-      this.output.note('  The answer must be yes or no.');
-    }
+    const answer = await this.insist(`${prompt} [y/N]`, (line) => {
+      const value = parseYesNo(line.trim() || 'no');
+      return value === undefined ? { problem: 'must be yes or no' } : { value };
+    });
+    return answer === true;
   }
 
-  private async fill(field: FormField): Promise<FieldValue | undefined> {
-    for (;;) {
-      const reading = field.read(await this.input.ask(this.output.oneLine(field.prompt())));
+  private async insist(
+    prompt: string,
+    read: (line: string) => Reading,
+  ): Promise<FieldValue | undefined> {
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      const reading = read(await this.input.ask(this.output.oneLine(prompt)));
       if ('value' in reading) return reading.value;
       this.output.note(`  The answer ${reading.problem}.`);
     }
+    throw new NoAnswer(`${MAX_TRIES} answers in a row were not valid`);
   }
 }

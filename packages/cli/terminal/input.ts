@@ -2,8 +2,8 @@ import { stdin } from 'node:process';
 import { createInterface } from 'node:readline';
 import type { Output } from './output.js';
 
-/** Thrown by `Input.ask` once there are no more lines. */
-export class EndOfInput extends Error {}
+/** Thrown when a question will get no answer. Its message says why. */
+export class NoAnswer extends Error {}
 
 /** The user's answers, a line each, typed or piped. */
 export class Input {
@@ -19,7 +19,7 @@ export class Input {
     this.lines ??= createInterface({ input: stdin, crlfDelay: Infinity })[Symbol.asyncIterator]();
     const { done, value } = await this.lines.next();
     if (done || !stdin.isTTY) this.output.note('');
-    if (done) throw new EndOfInput();
+    if (done) throw new NoAnswer('The input has ended');
     return value;
   }
 }

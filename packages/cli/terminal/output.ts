@@ -1,10 +1,8 @@
 import { stderr, stdout } from 'node:process';
+import { isObject } from '../is-object.js';
 
 // All control characters but tabs and line ends, and the marks that reorder text on the screen.
 const CONTROLS = /(?!\t|\r?\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
-
-// To hide a value such as "1" or "en" would garble the output and keep no secret.
-const SHORTEST_SECRET = 8;
 
 /** All that the command writes passes through here, as much of it is a stranger's text. */
 export class Output {
@@ -19,12 +17,9 @@ export class Output {
     }
   }
 
-  /** Masks these values from now on, and the token in one like `Bearer <token>`. */
-  hideValuesOf(headers: Headers): void {
-    this.secrets = [...headers.values()]
-      .flatMap((value) => [value, ...value.split(/[\s,;]+/)])
-      .filter((secret) => secret.length >= SHORTEST_SECRET)
-      .sort((a, b) => b.length - a.length);
+  /** Masks these texts from now on. */
+  hide(secrets: readonly string[]): void {
+    this.secrets = [...secrets].sort((a, b) => b.length - a.length);
   }
 
   /** Writes what was asked for, to stdout. */
@@ -34,8 +29,11 @@ export class Output {
 
   /** Writes JSON to stdout. A parser reads the escaped control characters back as they were. */
   printJson(value: unknown): void {
-    const mask = (_key: string, each: unknown): unknown =>
-      typeof each === 'string' ? this.mask(each) : each;
+    const mask = (_key: string, each: unknown): unknown => {
+      if (typeof each === 'string') return this.mask(each);
+      if (!isObject(each)) return each;
+      return Object.fromEntries(Object.entries(each).map(([key, item]) => [this.mask(key), item]));
+    };
     stdout.write(`${escapeControls(JSON.stringify(value, mask, 2))}\n`);
   }
 
