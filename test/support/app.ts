@@ -1,4 +1,9 @@
-import type { INestApplication, LoggerService, ModuleMetadata } from '@nestjs/common';
+import type {
+  INestApplication,
+  LoggerService,
+  ModuleMetadata,
+  NestApplicationOptions,
+} from '@nestjs/common';
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter } from '@nestjs/platform-express';
@@ -12,6 +17,7 @@ export interface AppSetup extends ModuleMetadata {
   adapter?: Adapter;
   /** Options of McpModule, or false if `imports` brings it. */
   mcp?: McpModuleOptions | false;
+  instrument?: NestApplicationOptions['instrument'];
   /** What main.ts would do before listening. */
   configure?: (app: INestApplication) => unknown;
 }
@@ -28,7 +34,7 @@ export interface RunningApp {
 
 /** Starts a real Nest app on a free loopback port. */
 export async function startApp(setup: AppSetup): Promise<RunningApp> {
-  const { adapter = 'express', mcp = {}, configure, imports = [], ...metadata } = setup;
+  const { adapter = 'express', mcp = {}, configure, instrument, imports = [], ...metadata } = setup;
 
   @Module({ ...metadata, imports: [...(mcp ? [McpModule.forRoot(mcp)] : []), ...imports] })
   class AppModule {}
@@ -39,7 +45,7 @@ export async function startApp(setup: AppSetup): Promise<RunningApp> {
     adapter === 'express'
       ? new ExpressAdapter()
       : new FastifyAdapter({ forceCloseConnections: true }),
-    { logger: recordInto(logs), abortOnError: false, forceCloseConnections: true },
+    { logger: recordInto(logs), abortOnError: false, forceCloseConnections: true, instrument },
   );
   try {
     await configure?.(app);

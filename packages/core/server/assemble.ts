@@ -16,6 +16,7 @@ import { CUSTOMIZER } from '../seams/customizer.js';
 import { HTTP_EXTENSION } from '../seams/http-extension.js';
 import { REQUEST_INTERCEPTOR } from '../seams/request-interceptor.js';
 import type { McpReplacements } from '../sharing/replacements.js';
+import { SharedStore } from '../sharing/shared-backends.js';
 import { BootError, withBootSource } from './boot-error.js';
 import { reportBoot } from './boot-report.js';
 import { createSchemaResolver } from './services.js';
@@ -78,12 +79,12 @@ export async function assemble(app: App): Promise<Started> {
   return { engine, gates, describeHandlers: () => finished.map(({ describe }) => describe()) };
 }
 
-function checkSetUp({ settings, components, replacements, services }: App): void {
+function checkSetUp({ settings, components, replacements }: App): void {
   if (components.count(MCP_SETTINGS) > 1) {
     throw new BootError('McpModule is imported more than once. Import it in the root module only.');
   }
   // The store is not used until a client needs it, but a mistake in providing it must show now.
-  const store = replacements.find(McpStore, services.store);
+  const store = replacements.find(McpStore, SharedStore);
   if (store?.spansProcesses && settings.secrets.length === 0) {
     throw new BootError(
       'McpModule: replicas that share a store need the same "secrets". Make one with: openssl rand -base64 32',

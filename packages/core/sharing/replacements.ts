@@ -1,4 +1,4 @@
-import { Inject, Injectable, type Abstract } from '@nestjs/common';
+import { Inject, Injectable, type Abstract, type Type } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
 import { BootError } from '../server/boot-error.js';
 
@@ -12,9 +12,9 @@ export class McpReplacements {
    * The app's provider of a token, if it has one. Ask in a lifecycle hook or later, when all
    * providers exist. Two of them, or one that is not a singleton, stop the boot.
    *
-   * @param own The asking module's own provider of the token, which does not count.
+   * @param own The class of the asking module's own provider of the token, which does not count.
    */
-  find<T>(token: Abstract<T>, own?: T): T | undefined {
+  find<T>(token: Abstract<T>, own?: Type<T>): T | undefined {
     const found = new Map<unknown, string>();
     for (const { name, providers } of this.modules.values()) {
       const wrapper = providers.get(token);
@@ -22,7 +22,9 @@ export class McpReplacements {
       if (!wrapper.isDependencyTreeStatic() || wrapper.isTransient) {
         throw new BootError(`${name}: its ${token.name} must be a singleton`);
       }
-      if (wrapper.instance && wrapper.instance !== own) found.set(wrapper.instance, name);
+      // By class, since under Nest's `instrument` option the injector holds a proxy of each instance.
+      const isOwn = own !== undefined && wrapper.instance instanceof own;
+      if (wrapper.instance && !isOwn) found.set(wrapper.instance, name);
     }
     if (found.size > 1) {
       throw new BootError(

@@ -30,7 +30,7 @@ export class SharedStore extends McpStore {
   }
 
   private get backend(): McpStore {
-    return (this.chosen ??= this.replacements.find(McpStore, this) ?? new MemoryStore());
+    return (this.chosen ??= this.replacements.find(McpStore, SharedStore) ?? new MemoryStore());
   }
 }
 
@@ -51,6 +51,6 @@ export class SharedBus extends McpBus {
   }
 
   private get backend(): McpBus {
-    return (this.chosen ??= this.replacements.find(McpBus, this) ?? new MemoryBus());
+    return (this.chosen ??= this.replacements.find(McpBus, SharedBus) ?? new MemoryBus());
   }
 }
