@@ -192,3 +192,11 @@ describe.each(ERAS)('output in %s', (revision) => {
     expect(await call(order, { ...said('No'), isError: true })).toMatchObject({ isError: true });
   });
 });
+
+it.each(REVISIONS)('lists nothing of a kind that the app lacks, in %s', async (revision) => {
+  const client = await createMcpTestClient(await appOf('express', {}), { revision });
+  expect(await client.listTools()).toEqual([]);
+  expect(await client.listPrompts()).toEqual([]);
+  expect(await client.listResources()).toEqual([]);
+  expect(await client.listResourceTemplates()).toEqual([]);
+});

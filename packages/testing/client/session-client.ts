@@ -1,14 +1,16 @@
 import { setMaxListeners } from 'node:events';
-import type {
-  CallToolResult,
-  GetPromptResult,
-  Prompt,
-  ReadResourceResult,
-  Resource,
-  ResourceTemplate,
-  Tool,
+import {
+  McpErrorCode,
+  type CallToolResult,
+  type GetPromptResult,
+  type Prompt,
+  type ReadResourceResult,
+  type Resource,
+  type ResourceTemplate,
+  type Tool,
 } from '../../core/index.js';
 import type { Fields, Session } from '../wire/messages.js';
+import { McpTestError } from '../wire/test-error.js';
 import { checkOutput } from './check-output.js';
 import type { Records } from './records.js';
 import type { McpTestClient } from './test-client.js';
@@ -95,7 +97,8 @@ export class SessionClient implements McpTestClient {
     const pages: T[][] = [];
     let cursor: unknown;
     do {
-      const page = await this.send<Fields>(method, { cursor });
+      const page = await this.send<Fields>(method, { cursor }).catch(ignoreIfNotOffered);
+      if (!page) return [];
       pages.push(page[field] as T[]);
       cursor = page.nextCursor;
     } while (cursor !== undefined);
@@ -115,4 +118,10 @@ export class SessionClient implements McpTestClient {
       this.inFlight.delete(reply);
     }
   }
+}
+
+/** A server with no handler of a kind does not offer the method that lists them. */
+function ignoreIfNotOffered(error: unknown): undefined {
+  if (error instanceof McpTestError && error.code === McpErrorCode.MethodNotFound) return;
+  throw error;
 }
