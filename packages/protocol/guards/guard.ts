@@ -39,6 +39,7 @@ export function deny(reason: string, details?: GuardDenialDetails): GuardDenial 
   return { allowed: false, reason, details };
 }
 
+/** What logs and the inventory call a guard: its `name`, or else that of its class. */
 export function nameOfGuard(guard: McpGuard): string {
   const className = (guard.constructor as { name: string } | undefined)?.name;
   return guard.name ?? (className && className !== 'Object' ? className : 'anonymous guard');

@@ -1,6 +1,7 @@
 import { invalidRequest } from '../errors/errors.js';
 import { isJsonObject, toJsonText, type JsonObject } from './json.js';
 
+/** The `id` of a JSON-RPC request. */
 export type RequestId = string | number;
 
 export interface RequestMessage {
