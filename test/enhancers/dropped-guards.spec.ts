@@ -1,7 +1,8 @@
-import { Controller, Inject, Injectable, Scope, UseGuards } from '@nestjs/common';
+import { Controller, Inject, Injectable, Scope, SetMetadata, UseGuards } from '@nestjs/common';
 import { APP_GUARD, REQUEST } from '@nestjs/core';
 import { Test } from '@nestjs/testing';
 import { McpModule, McpTool } from 'nestjs-mcp-modules';
+import { McpGuardsModule, RequiresScope } from 'nestjs-mcp-modules/guards';
 import { bootError, withApp } from '../support/app.js';
 import { as, DENIED, requestOf, textOf, toolNames } from './helpers.js';
 
@@ -78,6 +79,11 @@ const UNSEEN_BY_NEST = {
     provide: Tools,
     useFactory: () => new Tools(),
     scope: Scope.REQUEST,
+  }),
+  'transient useFactory': (Tools) => ({
+    provide: Tools,
+    useFactory: () => new Tools(),
+    scope: Scope.TRANSIENT,
   }),
 };
 
@@ -171,6 +177,74 @@ it('stops the boot when an override has dropped a guard', async () => {
     }
   }
   expect(await bootError({ providers: [Override] })).toMatch(/Override.work.*"__guards__"/);
+});
+
+const PROTECTIONS = Object.entries({
+  __guards__: UseGuards(SingletonGuard),
+  roles: SetMetadata('roles', ['admin']),
+  'nestjs-mcp-modules:': RequiresScope('write'),
+});
+const imports = [McpGuardsModule.forRoot()];
+
+describe('under a class decorator that returns a proxy', () => {
+  const Traced = (type) => new Proxy(type, {});
+
+  it.each(PROTECTIONS)('stops the boot when %s is on the proxy', async (key, Protected) => {
+    @Protected
+    @Traced
+    class Tools {
+      @McpTool() work() {}
+    }
+    expect(await bootError({ imports, providers: [Staff, Tools] })).toMatch(
+      new RegExp(`Tools.work.*${key}.*above the others`),
+    );
+  });
+  it("serves a class that has only Nest's own decorators on the proxy", () => {
+    @Controller({ path: 'tools', version: '1' })
+    @Traced
+    @UseGuards(SingletonGuard)
+    class Tools {
+      constructor(@Inject(Staff) readonly staff: Staff) {}
+      @McpTool() work() {
+        return 'ran';
+      }
+    }
+    return expectGuarded({ controllers: [Tools] });
+  });
+});
+
+describe('when a class implements the one that declares the handler', () => {
+  const Port = toolsBehind(SingletonGuard);
+  const setup = (useClass) => ({ imports, providers: [Staff, { provide: Port, useClass }] });
+
+  it.each([...PROTECTIONS.slice(1), ['__guards__', UseGuards(RequestGuard)] as const])(
+    'stops the boot when %s is on it alone',
+    async (key, Protected) => {
+      @Protected
+      class Adapter {
+        work() {}
+      }
+      expect(await bootError(setup(Adapter))).toMatch(
+        new RegExp(`Tools.work.*${key}.*Adapter.*Move.*to Tools`),
+      );
+    },
+  );
+  it('stops the boot when its method has another guard', async () => {
+    class Adapter {
+      @UseGuards(RequestGuard) work() {}
+    }
+    expect(await bootError(setup(Adapter))).toMatch(/Tools.work.*__guards__.*Adapter/);
+  });
+  it('serves one that repeats the guard', () => {
+    @Injectable()
+    class Adapter {
+      @Inject(Staff) staff;
+      @UseGuards(SingletonGuard) work() {
+        return 'ran';
+      }
+    }
+    return expectGuarded(setup(Adapter));
+  });
 });
 
 describe('in a testing module', () => {

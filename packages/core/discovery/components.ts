@@ -149,6 +149,6 @@ function typeOf(wrapper: InstanceWrapper): Type | undefined {
   if (actual && actual !== Object) return actual;
   if (!wrapper.isNotMetatype) return wrapper.metatype as Type;
   // A plain object under a class's token is a stand-in for it, and a scoped factory has not run yet.
-  const exists = actual !== undefined || !wrapper.isDependencyTreeStatic();
+  const exists = actual !== undefined || wrapper.isTransient || !wrapper.isDependencyTreeStatic();
   return exists && typeof wrapper.token === 'function' ? (wrapper.token as Type) : undefined;
 }

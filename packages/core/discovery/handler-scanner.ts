@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Inject, type Type } from '@nestjs/common';
 import { HANDLER, type HandlerDeclaration } from '../decorators/handler.decorators.js';
 import {
@@ -10,7 +11,11 @@ import {
 import type { Registry } from '../handlers/registry.js';
 import { McpContributor } from '../seams/contributor.js';
 import { withBootSource } from '../server/boot-error.js';
-import { Components, type Component } from './components.js';
+import { classOf, Components, type Component } from './components.js';
+
+/** Metadata that tells Nest how to make a class or where to route it, and protects nothing. */
+const WIRING =
+  /^(swagger\/|design:|self:|optional:|(scope:options|path|method|host|__(injectable|controller|version)__)$)/;
 
 /** A decorated method and what holds it. */
 export interface DecoratedMethod {
@@ -48,6 +53,7 @@ export class HandlerScanner {
       );
     }
     checkNothingWasDropped(type, methodName, method);
+    checkNothingIsOverlooked(component, methodName);
     for (const declaration of declarations) {
       registry.decorated(declaration, { component, methodName, method });
     }
@@ -77,4 +83,31 @@ function checkNothingWasDropped(type: Type, methodName: string, method: MethodFu
         'Repeat the decorators on the override, or put the wrapping decorator below the others',
     );
   }
+}
+
+/**
+ * Decorators are read from one class. The provider's own may be another: one that stands in for it,
+ * or a proxy that a class decorator returned. A guard on that one would not run.
+ */
+function checkNothingIsOverlooked({ type, wrapper }: Component, methodName: string): void {
+  const provided = wrapper.isNotMetatype ? classOf(wrapper.instance) : (wrapper.metatype as Type);
+  if (!provided || provided === type || type.prototype instanceof provided) return;
+  const methodOf = ({ prototype }: Type): unknown => Reflect.get(prototype as object, methodName);
+  const key = keyOnlyOn(provided, type) ?? keyOnlyOn(methodOf(provided), methodOf(type));
+  if (key === undefined) return;
+  throw new Error(
+    provided.prototype === type.prototype
+      ? `a decorator has replaced the class, so the "${key}" metadata of those above it would be ignored. Put that decorator above the others`
+      : `the "${key}" metadata of ${provided.name}, which stands in for ${type.name}, would be ignored. Move its decorator to ${type.name}`,
+  );
+}
+
+function keyOnlyOn(target: unknown, other: unknown): string | undefined {
+  if (typeof target !== 'function') return undefined;
+  const differs = (key: unknown): boolean =>
+    !isDeepStrictEqual(Reflect.getMetadata(key, target), Reflect.getMetadata(key, other as object));
+  return (Reflect.getMetadataKeys(target) as unknown[])
+    .filter(differs)
+    .map(String)
+    .find((key) => !WIRING.test(key));
 }
