@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { McpLimits, McpPlatformRequest } from '../../protocol/index.js';
+import { PATH_METADATA } from '../nest-internals.js';
 import type { PlatformCall } from './http-exchange.js';
 import { fromParsedBody, fromParserError } from './parsed-body.js';
 import type { Platform } from './platform.js';
@@ -14,7 +15,17 @@ type Middleware = (
 
 type ErrorMiddleware = (error: unknown, ...rest: Parameters<Middleware>) => void;
 
+/** An entry of Express's router. */
+interface Layer {
+  readonly route?: {
+    readonly path: string;
+    readonly stack: readonly { readonly method?: string; readonly handle: object }[];
+  };
+  match(path: string): boolean;
+}
+
 export interface ExpressApp {
+  readonly router: { readonly stack: readonly Layer[] };
   use(middleware: Middleware, onError: ErrorMiddleware): void;
   all(path: string, middleware: Middleware): void;
 }
@@ -60,6 +71,17 @@ export class ExpressPlatform implements Platform {
     this.app.all(path, (request, response, next) => {
       serve(request, response).catch(next);
     });
+  }
+
+  routeAhead(method: string, path: string): string | undefined {
+    const verb = method.toLowerCase();
+    // Middleware may be a route too, but only a controller's has its method's metadata.
+    const answers = ({ route }: Layer): boolean | undefined =>
+      route?.stack.some(
+        (each) => (each.method ?? verb) === verb && Reflect.hasMetadata(PATH_METADATA, each.handle),
+      );
+    return this.app.router.stack.find((layer) => layer.route && layer.match(path) && answers(layer))
+      ?.route?.path;
   }
 
   private isEndpointPost(request: Request): boolean {

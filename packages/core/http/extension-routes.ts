@@ -24,7 +24,9 @@ export class ExtensionRoutes {
     @Inject(McpServer) private readonly server: McpServer,
   ) {}
 
-  async mount(adapter: AbstractHttpAdapter, endpointPath: string): Promise<void> {
+  /** @returns The routes that were added. */
+  async mount(adapter: AbstractHttpAdapter, endpointPath: string): Promise<McpHttpRoute[]> {
+    const added: McpHttpRoute[] = [];
     const owners = new Map(METHODS.map((method) => [`${method} ${endpointPath}`, 'McpModule']));
     for (const { instance, component } of this.components.of(HTTP_EXTENSION)) {
       const { name } = component.type;
@@ -38,10 +40,12 @@ export class ExtensionRoutes {
           if (owners.has(key)) throw new Error(`${owners.get(key)} already serves ${key}`);
           owners.set(key, name);
           await this.add(adapter, route);
+          added.push(route);
           new Logger('McpModule').log(`Mapped {${route.path}, ${route.method}} route`);
         }
       });
     }
+    return added;
   }
 
   private async add(adapter: AbstractHttpAdapter, route: McpHttpRoute): Promise<void> {

@@ -47,11 +47,22 @@ export class HttpMount implements OnModuleInit {
       return this.endpoint.handle(call);
     });
     new Logger('McpModule').log(`Mapped {${path}} MCP endpoint`);
-    await this.routes.mount(this.adapter, path);
+    const added = await this.routes.mount(this.adapter, path);
+    this.warnIfShadowed('POST', path);
+    this.warnIfShadowed('GET', path);
+    for (const route of added) this.warnIfShadowed(route.method, route.path);
   }
 
   async ready(): Promise<void> {
     await this.platform?.ready?.();
+  }
+
+  private warnIfShadowed(method: string, path: string): void {
+    const route = this.platform?.routeAhead?.(method, path);
+    if (route === undefined) return;
+    new Logger('McpModule').warn(
+      `A controller's route ${route} takes ${method} ${path} away from MCP. Narrow it, or have it call next() for that path`,
+    );
   }
 
   private prepare(): void {
