@@ -1,4 +1,9 @@
-import { Module, UnauthorizedException, type INestApplication } from '@nestjs/common';
+import {
+  Module,
+  UnauthorizedException,
+  type INestApplication,
+  type MiddlewareConsumer,
+} from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter } from '@nestjs/platform-express';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
@@ -62,6 +67,42 @@ describe.each(ADAPTERS)('ways to start an app on %s', (adapter) => {
   it('a testing module', async () => {
     const module = await Test.createTestingModule({ imports: [AppModule] }).compile();
     await serving(module.createNestApplication(platform(), quiet), expectEndpoint);
+  });
+
+  // Nest 11 runs them so for a microservice that is connected with `deferInitialization`.
+  describe('hooks that run before the HTTP app is initialised', () => {
+    async function afterHooks(...imports: any[]) {
+      const module = await Test.createTestingModule({ imports: [AppModule, ...imports] }).compile();
+      const app = module.createNestApplication(platform(), quiet);
+      await module.init();
+      return app;
+    }
+
+    it('leave the endpoint behind middleware and under the prefix', async () => {
+      @Module({})
+      class Locked {
+        configure(consumer: MiddlewareConsumer) {
+          consumer
+            .apply((request: any, response: any, next: () => void) =>
+              request.headers['x-key'] ? next() : response.writeHead(401).end(),
+            )
+            .forRoutes('mcp');
+        }
+      }
+      await serving((await afterHooks(Locked)).setGlobalPrefix('api'), async (origin) => {
+        expect((await post(`${origin}/mcp`, PING)).status).toBe(404);
+        expect((await post(`${origin}/api/mcp`, PING)).status).toBe(401);
+        expect((await post(`${origin}/api/mcp`, PING, { 'x-key': 'k' })).result).toEqual({});
+      });
+    });
+
+    it.each([
+      ['useGlobalGuards', { canActivate: () => false }],
+      ['useGlobalInterceptors', { intercept: (_context, next) => next.handle() }],
+    ])('stop the boot if %s comes after them', async (method, enhancer) => {
+      const app = (await afterHooks())[method](enhancer);
+      await expect(serving(app, expectEndpoint)).rejects.toThrow(/bound after.*Bind it before/);
+    });
   });
 
   it('forRootAsync', () => {

@@ -23,6 +23,7 @@ import {
   type InstanceWrapper,
   type NestModule,
 } from '../nest-internals.js';
+import { BootError } from '../server/boot-error.js';
 
 interface Kinds {
   guard: CanActivate;
@@ -61,6 +62,8 @@ export function isMeantBy(enhancer: Enhancer<unknown>, entry: unknown): boolean 
 @Injectable()
 export class Enhancers {
   private readonly globals = new Map<EnhancerKind, Promise<Enhancer<unknown>[]>>();
+  /** How many global instances of each kind there were when they were read. */
+  private readonly counted = new Map<EnhancerKind, number>();
   private readonly injected = new Map<
     NestModule | undefined,
     Map<Type, Promise<McpScoped<unknown>>>
@@ -82,6 +85,22 @@ export class Enhancers {
     const { skipGlobal } = this.settings;
     const all = await this.allGlobal(kind);
     return all.filter((enhancer) => !skipGlobal.some((entry) => isMeantBy(enhancer, entry)));
+  }
+
+  /** Handlers are built once, so a global guard or interceptor that is bound later would not run. */
+  checkNoneCameLate(): void {
+    const bound = [
+      ['guard', this.config.getGlobalGuards()],
+      ['interceptor', this.config.getGlobalInterceptors()],
+    ] as const;
+    for (const [kind, instances] of bound) {
+      const late = instances[this.counted.get(kind) ?? instances.length];
+      if (!late) continue;
+      throw new BootError(
+        `McpModule: the global ${kind} ${fromInstance(late, true).name} was bound after onModuleInit, so it would not run. ` +
+          'Bind it before startAllMicroservices() or init()',
+      );
+    }
   }
 
   /** Those of the class, then those of the method. */
@@ -127,6 +146,7 @@ export class Enhancers {
       interceptor: [config.getGlobalInterceptors(), config.getGlobalRequestInterceptors()],
       pipe: [config.getGlobalPipes(), config.getGlobalRequestPipes()],
     }[kind] as [unknown[], InstanceWrapper[]];
+    this.counted.set(kind, instances.length);
     const scoped = wrappers.map(async (wrapper): Promise<Enhancer<unknown>> => {
       const type = wrapper.isNotMetatype ? undefined : (wrapper.metatype as Type);
       const name = type?.name ?? `a scoped global ${kind}`;

@@ -1,5 +1,6 @@
 import { Inject, Injectable, Logger, RequestMethod, type OnModuleInit } from '@nestjs/common';
 import { ApplicationConfig, HttpAdapterHost, type AbstractHttpAdapter } from '@nestjs/core';
+import { Enhancers } from '../enhancers/enhancers.js';
 import { MCP_SETTINGS, type Settings } from '../module/settings.js';
 import { BootError } from '../server/boot-error.js';
 import { ExpressPlatform, type ExpressApp } from './express-platform.js';
@@ -16,6 +17,7 @@ export class HttpMount implements OnModuleInit {
   /** Set once the endpoint is mounted. */
   path: string | undefined;
   initialized = false;
+  appIsInitializing = false;
   private platform: Platform | undefined;
 
   constructor(
@@ -24,6 +26,7 @@ export class HttpMount implements OnModuleInit {
     @Inject(ApplicationConfig) private readonly config: ApplicationConfig,
     @Inject(HttpEndpoint) private readonly endpoint: HttpEndpoint,
     @Inject(ExtensionRoutes) private readonly routes: ExtensionRoutes,
+    @Inject(Enhancers) private readonly enhancers: Enhancers,
   ) {
     // A testing module gets its adapter only when an app is made of it.
     if (adapterHost.httpAdapter) this.prepare();
@@ -32,7 +35,8 @@ export class HttpMount implements OnModuleInit {
 
   async onModuleInit(): Promise<void> {
     this.initialized = true;
-    await this.mount();
+    // A hybrid app's microservice may run the hooks first. A route added then is ahead of middleware.
+    if (this.appIsInitializing) await this.mount();
   }
 
   async mount(): Promise<void> {
@@ -40,6 +44,7 @@ export class HttpMount implements OnModuleInit {
     if (!this.platform) {
       throw new BootError(`McpModule serves Express and Fastify, not "${this.adapter.getType()}".`);
     }
+    this.enhancers.checkNoneCameLate();
     const path = (this.path = this.fullPath());
     this.platform.mount(path, (call) => {
       // Fastify's request is not the raw one, and middleware may have cleared the user.
@@ -61,7 +66,7 @@ export class HttpMount implements OnModuleInit {
     const route = this.platform?.routeAhead?.(method, path);
     if (route === undefined) return;
     new Logger('McpModule').warn(
-      `A controller's route ${route} takes ${method} ${path} away from MCP. Narrow it, or have it call next() for that path`,
+      `A controller's route ${route} takes ${method} ${path} away from MCP, unless it calls next(). Narrow the route`,
     );
   }
 

@@ -1,4 +1,10 @@
-import { ConfigurableModuleBuilder, Global, Module, type DynamicModule } from '@nestjs/common';
+import {
+  ConfigurableModuleBuilder,
+  Global,
+  Inject,
+  Module,
+  type DynamicModule,
+} from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
 import { McpBus, McpStore } from '../../protocol/index.js';
 import { Components } from '../discovery/components.js';
@@ -59,6 +65,16 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
   ],
 })
 export class McpModule extends ConfigurableModuleClass {
+  /** @internal */
+  constructor(@Inject(HttpMount) private readonly httpMount: HttpMount) {
+    super();
+  }
+
+  /** @internal Nest calls it only as an HTTP app initialises, which is not so of the hooks. */
+  configure(): void {
+    this.httpMount.appIsInitializing = true;
+  }
+
   static override forRoot(options: McpModuleOptions = {}): DynamicModule {
     return super.forRoot(options);
   }
