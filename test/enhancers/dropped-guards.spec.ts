@@ -235,6 +235,14 @@ describe('when a class implements the one that declares the handler', () => {
     }
     expect(await bootError(setup(Adapter))).toMatch(/Tools.work.*__guards__.*Adapter/);
   });
+  it('stops the boot when a transient factory returns a guarded subclass', async () => {
+    @UseGuards(RequestGuard)
+    class Adapter extends Port {}
+    const made = { provide: Port, useFactory: () => new Adapter(), scope: Scope.TRANSIENT };
+    expect(await bootError({ providers: [Staff, made] })).toMatch(
+      /Tools.work.*__guards__.*Adapter/,
+    );
+  });
   it('serves one that repeats the guard', () => {
     @Injectable()
     class Adapter {

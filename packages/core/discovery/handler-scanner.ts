@@ -89,8 +89,12 @@ function checkNothingWasDropped(type: Type, methodName: string, method: MethodFu
  * Decorators are read from one class. The provider's own may be another: one that stands in for it,
  * or a proxy that a class decorator returned. A guard on that one would not run.
  */
-function checkNothingIsOverlooked({ type, wrapper }: Component, methodName: string): void {
-  const provided = wrapper.isNotMetatype ? classOf(wrapper.instance) : (wrapper.metatype as Type);
+export function checkNothingIsOverlooked(
+  { type, wrapper }: Component,
+  methodName: string,
+  instance: unknown = wrapper.instance,
+): void {
+  const provided = wrapper.isNotMetatype ? classOf(instance) : (wrapper.metatype as Type);
   if (!provided || provided === type || type.prototype instanceof provided) return;
   const methodOf = ({ prototype }: Type): unknown => Reflect.get(prototype as object, methodName);
   const key = keyOnlyOn(provided, type) ?? keyOnlyOn(methodOf(provided), methodOf(type));

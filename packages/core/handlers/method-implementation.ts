@@ -1,7 +1,7 @@
 import { completeFrom, isThenable, type Call, type Completer } from '../../protocol/index.js';
 import type { HandlerDeclaration } from '../decorators/handler.decorators.js';
 import type { McpScoped } from '../discovery/components.js';
-import type { DecoratedMethod } from '../discovery/handler-scanner.js';
+import { checkNothingIsOverlooked, type DecoratedMethod } from '../discovery/handler-scanner.js';
 import { resolvePlaceholders } from '../discovery/placeholders.js';
 import { withInterceptors } from '../enhancers/nest-interceptors.js';
 import { settle } from '../enhancers/settle.js';
@@ -28,6 +28,10 @@ export function methodImplementation(
     input: inputSchemaOf(signature, options.uriTemplate, schemas),
     bind: async (resolvers) => {
       const provider = await components.scoped<Instance>(component.wrapper);
+      // Only now is it known what a transient factory makes.
+      if (component.wrapper.isTransient && !provider.requestScoped) {
+        checkNothingIsOverlooked(component, methodName, await provider.get({ headers: {} }));
+      }
       const suppliers = await new ParameterSuppliers(kind, host, enhancers).all(
         signature,
         resolvers,
