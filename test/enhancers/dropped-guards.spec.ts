@@ -243,6 +243,15 @@ describe('when a class implements the one that declares the handler', () => {
       /Tools.work.*__guards__.*Adapter/,
     );
   });
+  it('fails the call when a request-scoped factory returns a guarded subclass', () => {
+    @UseGuards(RequestGuard)
+    class Adapter extends Port {}
+    const made = { provide: Port, useFactory: () => new Adapter(), scope: Scope.REQUEST };
+    return withApp({ providers: [Staff, made] }, async ({ url, logs }) => {
+      expect(await textOf(url, 'work', {}, as('ann'))).toMatch(/error id/i);
+      expect(JSON.stringify(logs)).toMatch(/__guards__.*Adapter/);
+    });
+  });
   it('serves one that repeats the guard', () => {
     @Injectable()
     class Adapter {

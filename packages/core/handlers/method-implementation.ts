@@ -1,7 +1,8 @@
 import { completeFrom, isThenable, type Call, type Completer } from '../../protocol/index.js';
 import type { HandlerDeclaration } from '../decorators/handler.decorators.js';
-import type { McpScoped } from '../discovery/components.js';
-import { checkNothingIsOverlooked, type DecoratedMethod } from '../discovery/handler-scanner.js';
+import type { Components, McpScoped } from '../discovery/components.js';
+import type { DecoratedMethod } from '../discovery/handler-scanner.js';
+import { checkNothingIsOverlooked } from '../discovery/lost-metadata.js';
 import { resolvePlaceholders } from '../discovery/placeholders.js';
 import { withInterceptors } from '../enhancers/nest-interceptors.js';
 import { settle } from '../enhancers/settle.js';
@@ -27,11 +28,7 @@ export function methodImplementation(
     parameters: signature.parameters,
     input: inputSchemaOf(signature, options.uriTemplate, schemas),
     bind: async (resolvers) => {
-      const provider = await components.scoped<Instance>(component.wrapper);
-      // Only now is it known what a transient factory makes.
-      if (component.wrapper.isTransient && !provider.requestScoped) {
-        checkNothingIsOverlooked(component, methodName, await provider.get({ headers: {} }));
-      }
+      const provider = await providerOf(host, components);
       const suppliers = await new ParameterSuppliers(kind, host, enhancers).all(
         signature,
         resolvers,
@@ -49,6 +46,24 @@ export function methodImplementation(
       };
     },
   };
+}
+
+/** What a scoped factory makes is known only once it has run, so its product is checked here. */
+async function providerOf(
+  { component, methodName }: DecoratedMethod,
+  components: Components,
+): Promise<McpScoped<Instance>> {
+  const { isNotMetatype, isTransient } = component.wrapper;
+  const provider = await components.scoped<Instance>(component.wrapper);
+  if (!isNotMetatype) return provider;
+  const get: typeof provider.get = async (request) => {
+    const instance = await provider.get(request);
+    checkNothingIsOverlooked(component, methodName, instance);
+    return instance;
+  };
+  if (provider.requestScoped) return { requestScoped: true, get };
+  if (isTransient) await get({ headers: {} });
+  return provider;
 }
 
 async function callMethod(
