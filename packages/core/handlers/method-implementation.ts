@@ -24,7 +24,9 @@ export function methodImplementation(
   const signature = { ...read, declarations };
 
   return {
-    ...host,
+    component,
+    methodName,
+    method,
     parameters: signature.parameters,
     input: inputSchemaOf(signature, options.uriTemplate, schemas),
     bind: async (resolvers) => {

@@ -116,7 +116,7 @@ function declaredSupplier(
     const values = call.arguments as Record<string, unknown>;
     return Object.hasOwn(values, name) ? values[name] : undefined;
   };
-  return withPipes(supply, pipes, { ...metadata, data: name });
+  return withPipes(supply, pipes, { data: name, ...metadata });
 }
 
 function isValidationPipe(type: Type | undefined): boolean {

@@ -78,7 +78,7 @@ export class Telemetry implements McpCustomizer, McpRequestInterceptor {
     // The client's trace wins over that of the HTTP request, which is kept as a link.
     const ambient = trace.getSpanContext(context.active());
     const links = ambient && ambient !== trace.getSpanContext(parent) ? [{ context: ambient }] : [];
-    const attributes = { ...labels, 'jsonrpc.request.id': loggable(String(request.id)) };
+    const attributes = { 'jsonrpc.request.id': loggable(String(request.id)), ...labels };
     const kind = detached ? SpanKind.CONSUMER : SpanKind.SERVER;
     const span = this.tracer.startSpan(methodOf(request), { kind, attributes, links }, parent);
     const inner = trace.setSpan(parent, span);

@@ -73,12 +73,12 @@ function describe(list: readonly NamedArgument[]): JsonSchema {
   const properties = list.map(
     ({ name, schema, description, default: fallback, keywords }): [string, JsonSchema] => [
       name,
-      {
-        ...definitions.embed(schema.jsonSchema),
-        ...(description !== undefined && { description }),
-        ...(fallback !== undefined && { default: toJsonValue(fallback) }),
-        ...keywords,
-      },
+      Object.assign(
+        definitions.embed(schema.jsonSchema),
+        description !== undefined && { description },
+        fallback !== undefined && { default: toJsonValue(fallback) },
+        keywords,
+      ),
     ],
   );
   const required = list.filter(isRequired).map(({ name }) => name);

@@ -1,6 +1,6 @@
 import { isJsonObject } from '../../messages/json.js';
 import type { JsonSchema } from '../types.js';
-import { isList } from '../values/objects.js';
+import { isList, setOwn } from '../values/objects.js';
 
 // Of 2020-12 and draft-07 together. Anything else, such as `default` or `const`, is data.
 const HOLDS_SCHEMAS: ReadonlySet<string> = new Set([
@@ -41,9 +41,10 @@ export function mapSubschemas(
     if (!HOLDS_NAMED_SCHEMAS.has(keyword) || !isJsonObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, one(child)]));
   };
-  return Object.fromEntries(
-    Object.entries(schema).map(([keyword, value]) => [keyword, mapKeyword(keyword, value)]),
-  );
+  const mapped: Record<string, unknown> = {};
+  for (const keyword of Object.keys(schema))
+    setOwn(mapped, keyword, mapKeyword(keyword, schema[keyword]));
+  return mapped;
 }
 
 /** The direct subschemas of a schema, without the boolean ones. */

@@ -42,7 +42,9 @@ export function omit(
   holder: Readonly<Record<string, unknown>>,
   keys: readonly string[],
 ): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(holder).filter(([key]) => !keys.includes(key)));
+  const kept: Record<string, unknown> = {};
+  for (const key of Object.keys(holder)) if (!keys.includes(key)) setOwn(kept, key, holder[key]);
+  return kept;
 }
 
 /** A deep copy that, unlike `structuredClone`, keeps the class of an instance. */
