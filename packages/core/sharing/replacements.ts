@@ -22,8 +22,8 @@ export class McpReplacements {
       if (!wrapper.isDependencyTreeStatic() || wrapper.isTransient) {
         throw new BootError(`${name}: its ${token.name} must be a singleton`);
       }
-      // By class, since under Nest's `instrument` option the injector holds a proxy of each instance.
-      const isOwn = own !== undefined && wrapper.instance instanceof own;
+      // By declaration. An instance may be a proxy, under Nest's `instrument`, or another app's.
+      const isOwn = own !== undefined && wrapper.metatype === own;
       if (wrapper.instance && !isOwn) found.set(wrapper.instance, name);
     }
     if (found.size > 1) {
