@@ -2,10 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { Exclude, Expose, Transform, Type } from 'class-transformer';
 import * as v from 'class-validator';
 import { McpArg, McpArgs, McpPrompt, McpTool } from 'nestjs-mcp-modules';
-import { withApp } from '../support/app.js';
+import { bootError, withApp } from '../support/app.js';
 import { callTool, rpc } from '../support/wire.js';
-import { Line, Status } from './dtos.js';
-import { errorOf, imports, listed } from './support.js';
+import { Line, Status, type Address } from './dtos.js';
+import { dtoBootError, errorOf, imports, listed } from './support.js';
 
 describe('a DTO outside @McpArgs of a tool', () => {
   class User {
@@ -83,4 +83,19 @@ describe('a DTO outside @McpArgs of a tool', () => {
       });
       expect(result.completion.values).toEqual(['open', 'shut']);
     }));
+});
+
+it('a DTO from `import type` stops the boot, and the message names that cause', async () => {
+  @Injectable()
+  class Tools {
+    @McpTool()
+    ship(@McpArgs() address: Address) {
+      return address.city;
+    }
+  }
+  class Parcel {
+    @v.IsDefined() to: Address;
+  }
+  expect(await bootError({ imports, providers: [Tools] })).toMatch(/Tools\.ship.*`import type`/);
+  expect(await dtoBootError(Parcel)).toMatch(/Parcel\.to: .*`import type`/);
 });

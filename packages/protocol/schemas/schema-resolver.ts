@@ -73,7 +73,7 @@ export class SchemaResolver {
     if (values !== undefined) return enumSchema(values, enumType(declaration));
     if (UNKNOWABLE.includes(type)) {
       throw new Error(
-        'The type cannot be known: reflection cannot express a union, an interface or a missing annotation, and JSON cannot carry every class. Give `type` a constructor, [Type] or a schema.',
+        'The type cannot be known: reflection cannot express a union, an interface, a class from `import type` or a missing annotation, and JSON cannot carry every class. Give `type` a constructor, [Type] or a schema, or import the class as a value.',
       );
     }
     if (isStandardSchema(type))

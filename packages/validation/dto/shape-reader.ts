@@ -120,7 +120,7 @@ export class ShapeReader {
     const [other] = candidates;
     if (typeof other === 'function') return { kind: 'object', model: this.dto(other as Class) };
     throw new Error(
-      'its type cannot be known, as reflection cannot express a union, an interface or the items of an array. Add a constraint such as @IsString() or @IsString({ each: true }), @Type(() => SomeDto), or @IsObject() for any object.',
+      'its type cannot be known, as reflection cannot express a union, an interface, a class from `import type` or the items of an array. Add a constraint such as @IsString() or @IsString({ each: true }), @Type(() => SomeDto), or @IsObject() for any object.',
     );
   }
 
