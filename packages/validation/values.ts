@@ -14,6 +14,10 @@ export function isPlain(value: unknown): value is Record<string, unknown> {
   return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
+export function ownValue(holder: Record<string, unknown>, property: string): unknown {
+  return Object.hasOwn(holder, property) ? holder[property] : undefined;
+}
+
 export function isList(value: unknown): value is readonly unknown[] {
   return Array.isArray(value);
 }

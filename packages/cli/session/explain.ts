@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/client';
 import type { Invocation } from '../arguments/invocation.js';
 import { CliError, EXIT, messageOf } from '../cli-error.js';
-import { describeHttpError } from './http-errors.js';
+import { describeHttpError, WRONG_PATH } from './http-errors.js';
 import { StdioTransport } from './stdio-transport.js';
 
 /** Turns whatever ended a session into a message that names the cause, and an exit code. */
@@ -39,7 +39,7 @@ function describe(error: unknown, { target, revision }: Invocation): string {
   if (cause instanceof ProtocolError) return `${server} answered: ${describeRpcError(cause)}`;
   if (cause instanceof SdkError && cause.code === SdkErrorCode.ClientHttpUnexpectedContent) {
     const what = cause.message.includes('text/html') ? 'an HTML page' : 'something other than JSON';
-    return `${server} answered with ${what}. Is that the MCP endpoint? Its path is often /mcp.`;
+    return `${server} answered with ${what}. ${WRONG_PATH}`;
   }
   if (cause instanceof SyntaxError || (cause instanceof Error && cause.name === 'ZodError')) {
     return `${server} answered with something other than JSON-RPC. Is that the MCP endpoint?`;

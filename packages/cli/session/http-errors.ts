@@ -3,7 +3,7 @@ import { STATUS_CODES } from 'node:http';
 import { isObject } from '../is-object.js';
 
 const LONGEST_REASON = 300;
-const WRONG_PATH = 'Is that the MCP endpoint? Its path is often /mcp.';
+export const WRONG_PATH = 'Is that the MCP endpoint? Its path is often /mcp.';
 const HINTS: Record<number, string> = {
   401: 'Send valid credentials, as with --header "Authorization: Bearer <token>".',
   403: 'This caller is not allowed to do that.',

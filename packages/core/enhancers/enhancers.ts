@@ -115,6 +115,17 @@ export class Enhancers {
     return this.resolve(kind, bound, module);
   }
 
+  /** All that wrap a method, outermost first. */
+  async interceptorsOf(
+    component: Component,
+    method: MethodFunction,
+  ): Promise<Enhancer<Kinds['interceptor']>[]> {
+    return [
+      ...(await this.global('interceptor')),
+      ...(await this.local('interceptor', component, method)),
+    ];
+  }
+
   resolve<Kind extends EnhancerKind>(
     kind: Kind,
     bound: readonly unknown[],

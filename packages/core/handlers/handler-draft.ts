@@ -50,10 +50,7 @@ export class HandlerDraft extends DeclaredHandler implements McpCustomizableHand
     const { enhancers } = this.workshop;
     if (!method) return false;
     if (!component.wrapper.isDependencyTreeStatic()) return true;
-    const interceptors = [
-      ...(await enhancers.global('interceptor')),
-      ...(await enhancers.local('interceptor', component, method)),
-    ];
+    const interceptors = await enhancers.interceptorsOf(component, method);
     return interceptors.some(({ requestScoped }) => requestScoped);
   }
 

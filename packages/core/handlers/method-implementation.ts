@@ -35,10 +35,7 @@ export function methodImplementation(
         signature,
         resolvers,
       );
-      const interceptors = [
-        ...(await enhancers.global('interceptor')),
-        ...(await enhancers.local('interceptor', component, method)),
-      ];
+      const interceptors = await enhancers.interceptorsOf(component, method);
       const invoke = (call: Call): Promise<unknown> =>
         callMethod(provider, methodName, suppliers, call);
       return {

@@ -34,7 +34,3 @@ export interface Session {
 }
 
 export const CLIENT_INFO = { name: 'nestjs-mcp-modules/testing', version: '1' };
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}

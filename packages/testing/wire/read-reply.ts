@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import { isFields, type Message } from './messages.js';
+import { isObject } from '../contract/json.js';
+import type { Message } from './messages.js';
 
 export function isEventStream({ headers }: IncomingMessage): boolean {
   return headers['content-type']?.startsWith('text/event-stream') === true;
@@ -9,7 +10,7 @@ export function isEventStream({ headers }: IncomingMessage): boolean {
 export function messageIn(body: string): Message | string {
   try {
     const parsed: unknown = JSON.parse(body);
-    return isFields(parsed) && parsed.jsonrpc === '2.0' ? parsed : body;
+    return isObject(parsed) && parsed.jsonrpc === '2.0' ? parsed : body;
   } catch {
     return body;
   }

@@ -1,8 +1,8 @@
 import { certain, noRules, refuses, type PropertyRules } from '../rules/rules.js';
 import { rulesOf } from '../rules/validator-metadata.js';
-import type { Class } from '../values.js';
+import { ownValue, type Class } from '../values.js';
 import { modelsIn, type Field, type Model, type Usage } from './model.js';
-import { constantOf, inheritedDescriptor, isSettable, ownValue, type Sample } from './samples.js';
+import { constantOf, inheritedDescriptor, isSettable, type Sample } from './samples.js';
 import type { Scalars } from './scalars.js';
 import { ShapeReader } from './shape-reader.js';
 import {

@@ -14,10 +14,6 @@ export function inheritedDescriptor(type: Class, property: string): PropertyDesc
     .find(Boolean);
 }
 
-export function ownValue(sample: Sample, property: string): unknown {
-  return Object.hasOwn(sample, property) ? sample[property] : undefined;
-}
-
 export function isSettable(
   property: string,
   inherited: PropertyDescriptor | undefined,

@@ -2,7 +2,7 @@ import { TransformationType } from 'class-transformer';
 import { misspelledNames } from '../../core/index.js';
 import type { Field, Model, Shape } from '../dto/model.js';
 import { NOT_VALID } from '../rules/messages.js';
-import { isList, isNothing, isPlain, isRecord } from '../values.js';
+import { isList, isNothing, isPlain, isRecord, ownValue } from '../values.js';
 import { fits, modelOf } from './fit.js';
 import type { Note, Notes } from './notes.js';
 import { refusalOf } from './refusal.js';
@@ -75,7 +75,7 @@ export class Builder {
     for (const field of model.fields) {
       const { name, property, shape, transforms } = field;
       if (!shape) continue;
-      const sent = Object.hasOwn(source, name) ? source[name] : undefined;
+      const sent = ownValue(source, name);
       if (sent === undefined && misspelled.length > 0 && misspelledNames(source, [name]).length) {
         this.note(instance, field, { kind: 'misspelled' });
         continue;
