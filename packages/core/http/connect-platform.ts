@@ -1,7 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { McpPlatformRequest, Services } from '../../protocol/index.js';
 import { replayBody, wasReplayed } from './body-replay.js';
+import { useDictionaryMode } from './dictionary-mode.js';
 import type { Platform, PlatformCall, RoutedRequest, TreeCall } from './http-exchange.js';
+import { LocalSocket } from './local-socket.js';
 import {
   bodyReadAlready,
   fromParsedBody,
@@ -53,7 +55,10 @@ export abstract class ConnectPlatform<App extends ConnectApp> implements Platfor
   ) {
     app.use(
       (request, response, next) => {
-        if (this.isEndpointPost(request)) this.read(request, response).then(() => next(), next);
+        const isPost = this.isEndpointPost(request);
+        // Only ours: the app's own requests are left as they are.
+        if (isPost || request.socket instanceof LocalSocket) useDictionaryMode(request, response);
+        if (isPost) this.read(request, response).then(() => next(), next);
         else next();
       },
       // A parser that is earlier still has failed. The request goes on only to be refused.
