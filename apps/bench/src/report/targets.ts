@@ -1,5 +1,6 @@
 import type { ContenderName } from '../contenders.js';
 import { ERAS } from '../harness/client.js';
+import { quantile } from '../harness/load.js';
 import type { StartFigures, WorkFigures } from '../measure.js';
 import type { Method } from '../workloads.js';
 
@@ -100,28 +101,35 @@ export function judge(work: readonly WorkFigures[], start: readonly StartFigures
   const ofWork = WORK_TARGETS.map(([claim, method, above, below, bound]) => {
     const ratios = ERAS.map((era) => {
       const rows = work.filter((row) => row.method === method && row.era === era);
-      return figureOf(rows, above, 'cpuMicros') / figureOf(rows, below, 'cpuMicros');
+      return compare(rows, above, below, (a, b) => a.cpuMicros / b.cpuMicros);
     });
     return verdict(claim, ratios, bound);
   });
   const ofStart = START_TARGETS.map(([claim, field, bound]) =>
-    verdict(claim, [figureOf(start, 'oursMany', field) / figureOf(start, 'express', field)], bound),
+    verdict(claim, [compare(start, 'oursMany', 'express', (a, b) => a[field] / b[field])], bound),
   );
-  const added = figureOf(start, 'routesMany', 'startMs') - figureOf(start, 'restMany', 'startMs');
   const ofRoutes = verdict(
     'Milliseconds that 300 tools of routes add to start-up',
-    [added],
+    [compare(start, 'routesMany', 'restMany', (a, b) => a.startMs - b.startMs)],
     ['at most', 300],
   );
   return [...ofWork, ...ofStart, ofRoutes].filter(({ ratios }) => !ratios.some(Number.isNaN));
 }
 
-function figureOf<Field extends string>(
-  rows: readonly ({ contender: ContenderName } & Record<Field, number>)[],
-  contender: ContenderName,
-  field: Field,
+/** The median of what each round gives by itself, as the machine's speed drifts between rounds. */
+function compare<T>(
+  rows: readonly { readonly contender: ContenderName; readonly rounds: readonly T[] }[],
+  first: ContenderName,
+  second: ContenderName,
+  inOneRound: (first: T, second: T) => number,
 ): number {
-  return rows.find((row) => row.contender === contender)?.[field] ?? NaN;
+  const roundsOf = (name: ContenderName): readonly T[] =>
+    rows.find(({ contender }) => contender === name)?.rounds ?? [];
+  const others = roundsOf(second);
+  return quantile(
+    roundsOf(first).map((sample, round) => inOneRound(sample, others[round] as T)),
+    0.5,
+  );
 }
 
 function verdict(claim: string, ratios: number[], [side, limit]: Bound): Verdict {
