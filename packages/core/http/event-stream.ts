@@ -9,7 +9,7 @@ import {
   type McpBudgetRefusalCause,
   type Services,
 } from '../../protocol/index.js';
-import { onResponseEnd } from './stub-socket.js';
+import { isClosed, onResponseEnd } from './response-end.js';
 
 /** The SSE responses that one app has open, and the bytes that wait for their readers. */
 export class EventStreams {
@@ -67,7 +67,7 @@ export class EventStreams {
    */
   write(response: ServerResponse, text: string, isReply: boolean): void {
     const queued = this.open.get(response);
-    if (!queued || response.destroyed || response.writableEnded) return;
+    if (!queued || isClosed(response) || response.writableEnded) return;
     const cause = isReply ? undefined : this.obstacleTo(response);
     if (cause) this.services.budget.onRefusal(queued.pool.name, cause);
     if (cause || response.writableLength > this.limits.queuedBytes) {
@@ -80,7 +80,7 @@ export class EventStreams {
 
   /** Counts a reply that is not a stream, until its client has read it. */
   countUnread(response: ServerResponse, request: McpPlatformRequest, bytes: number): void {
-    if (bytes <= SMALL_BYTES || response.destroyed) return;
+    if (bytes <= SMALL_BYTES || isClosed(response)) return;
     const caller = holderSoFar(request, this.services);
     const lease = new Lease(this.services.budget.heldBytes, caller, bytes);
     onResponseEnd(response, () => lease.release());

@@ -14,6 +14,7 @@ import { replaceCredentials } from './caller-headers.js';
 import { eventOf, KEEP_ALIVE, type EventStreams } from './event-stream.js';
 import { LocalSocket } from './local-socket.js';
 import type { RequestBody } from './request-body.js';
+import { isClosed, onResponseEnd } from './response-end.js';
 
 const JSON_TYPE = 'application/json';
 const SSE_TYPE = 'text/event-stream';
@@ -127,10 +128,10 @@ export class HttpExchange implements Exchange {
   }
 
   onClose(listener: () => void): () => void {
-    if (this.raw.destroyed) queueMicrotask(listener);
+    if (isClosed(this.raw)) queueMicrotask(listener);
     if (!this.closeListeners) {
       const listeners = (this.closeListeners = new Set());
-      this.raw.once('close', () => {
+      onResponseEnd(this.raw, () => {
         if (!this.finished) for (const each of listeners) each();
       });
     }
@@ -175,7 +176,7 @@ export class HttpExchange implements Exchange {
 
   /** What cannot be streamed is left out: the call still gets its result. */
   private write(text: string, isReply = false): void {
-    if (this.finished || this.raw.destroyed) return;
+    if (this.finished || isClosed(this.raw)) return;
     if (!this.streaming) {
       const mayStart = isReply ? this.readsEvents : this.canStream;
       if (this.raw.headersSent || !mayStart || !this.streams.hasRoomFor(this.request)) return;

@@ -9,7 +9,7 @@ import {
   type McpPlatformRequest,
   type Services,
 } from '../../protocol/index.js';
-import { onResponseEnd } from './stub-socket.js';
+import { isClosed, onResponseEnd } from './response-end.js';
 
 /** Who sends a body, and whose budget it is taken from. */
 export interface Sender {
@@ -58,7 +58,7 @@ export class Upload {
   end(body?: Buffer): void {
     clearTimeout(this.stall);
     // The app's middleware may yet answer by itself, and then the response's end releases it.
-    const waits = body && body.length > SMALL_BYTES && !this.sender.response.destroyed;
+    const waits = body && body.length > SMALL_BYTES && !isClosed(this.sender.response);
     if (waits) awaitingEndpoint.set(body, this);
     else this.lease?.release();
   }
