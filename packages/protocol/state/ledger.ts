@@ -32,12 +32,30 @@ export class Ledger {
   add(key: string, caller: string, amount: number, drop?: () => void): void {
     this.sweep();
     // To write a record again takes no more room.
-    if (amount > (this.entries.get(key)?.lease.amount ?? 0)) this.makeRoom(caller, amount);
+    if (amount > (this.entries.get(key)?.lease.amount ?? 0)) this.makeRoom(key, caller, amount);
     this.remove(key);
     const lease = new Lease(this.pool, caller, amount);
     const entry: Entry = { key, caller, lease, writtenAt: Date.now(), drop };
     this.entries.set(key, entry);
     this.byCaller.set(caller, (this.byCaller.get(caller) ?? new Set<Entry>()).add(entry));
+  }
+
+  /** As `add`, around the write. If that fails, the record counts no more than it did before. */
+  async write(
+    key: string,
+    caller: string,
+    amount: number,
+    { set, drop }: { readonly set: () => Promise<void>; readonly drop: () => void },
+  ): Promise<void> {
+    const before = this.entries.get(key)?.lease.amount;
+    this.add(key, caller, amount, drop);
+    try {
+      await set();
+    } catch (error) {
+      if (before === undefined) this.remove(key);
+      else this.shrink(key, before);
+      throw error;
+    }
   }
 
   /** For a record of which only a part is left. */
@@ -64,7 +82,7 @@ export class Ledger {
     }
   }
 
-  private makeRoom(caller: string, amount: number): void {
+  private makeRoom(key: string, caller: string, amount: number): void {
     const { pool } = this;
     for (let cause = pool.obstacle(caller, amount); cause; cause = pool.obstacle(caller, amount)) {
       // A caller who holds much pushes out no record but their own.
@@ -73,7 +91,8 @@ export class Ledger {
       const waitMs = (oldest?.writtenAt ?? Date.now()) + this.keptMs - Date.now();
       if (!oldest || waitMs > 0) throw pool.refusal(cause, waitMs);
       this.remove(oldest.key);
-      oldest.drop?.();
+      // Its own is about to be written over, and a drop would come after that.
+      if (oldest.key !== key) oldest.drop?.();
     }
   }
 }

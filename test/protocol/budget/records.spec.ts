@@ -85,6 +85,27 @@ function itBoundsRecords(setup: (limits: Partial<McpLimits>) => AppSetup) {
       await stream.close();
     }));
 
+  it('a subscription that takes the place of its own old record is kept', () =>
+    withApp(setup({ storedBytes: 100_000 }), async (server) => {
+      const { url, app } = server;
+      const session = await openSession(url, as('a'));
+      await subscribe(url, longUri('own'), session);
+      await rpc(url, 'resources/unsubscribe', { uri: longUri('own') }, session);
+      await until(() => used(server, 'storedBytes') < 1000);
+      await subscribeToAll(url, 'a');
+      later(DAY);
+      expect((await subscribe(url, longUri('own'), session)).status).toBe(200);
+      // A session's changes take turns, so this one waits for any that the last has caused.
+      await rpc(url, 'resources/unsubscribe', { uri: 'desk://other' }, session);
+
+      const stream = await sessionStream(url, session.headers);
+      await subscribe(url, 'desk://last', session);
+      await app.get(McpNotifier).resourceUpdated(longUri('own'));
+      await app.get(McpNotifier).resourceUpdated('desk://last');
+      expect((await stream.next()).params).toEqual({ uri: longUri('own') });
+      await stream.close();
+    }));
+
   it('log levels count too, once for each session', () =>
     withApp(setup({ storedBytes: 1280 }), async ({ url }) => {
       const setLevel = (session: WireOptions) =>
@@ -125,6 +146,26 @@ describeWith('redis-server', 'in Redis', (program) => {
       const stored = sizes.reduce((sum, size) => sum + size);
       expect(stored).toBeGreaterThan(100_000);
       expect(stored).toBeLessThan(used(server, 'storedBytes'));
+    }));
+
+  it('what Redis has refused to store is not counted, and what it still has is', () =>
+    withApp(setup({}), async (server) => {
+      const write = (session: WireOptions) =>
+        Promise.all([
+          subscribe(server.url, longUri(0), session),
+          rpc(server.url, 'logging/setLevel', { level: 'error' }, session),
+        ]);
+      const first = await openSession(server.url, as('a'));
+      await write(first);
+      const before = used(server, 'storedBytes');
+      const client = new Redis(redis.url);
+      await client.config('SET', 'maxmemory', '1').finally(() => client.disconnect());
+
+      for (const session of [first, await openSession(server.url, as('a'))]) {
+        for (const { error } of await write(session))
+          expect(error.message).toContain('Redis is unavailable');
+      }
+      expect(used(server, 'storedBytes')).toBe(before);
     }));
 
   it('a subscription that ends on another replica frees its bytes', () =>

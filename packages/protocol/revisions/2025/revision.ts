@@ -199,9 +199,10 @@ async function setLogLevel(incoming: IncomingRequest): Promise<McpResult> {
   if (!sessionId) return {};
   const { store, budget } = services;
   const key = `log-level:${sessionId}`;
-  const drop = (): void => void store.delete(key).catch(() => undefined);
-  budget.storedBytes.add(key, holderOf(incoming.request, incoming), LOG_LEVEL_BYTES, drop);
-  await store.set(key, level, SESSION_TTL_MS);
+  await budget.storedBytes.write(key, holderOf(incoming.request, incoming), LOG_LEVEL_BYTES, {
+    set: () => store.set(key, level, SESSION_TTL_MS),
+    drop: () => void store.delete(key).catch(() => undefined),
+  });
   return {};
 }
 

@@ -46,8 +46,10 @@ export class SubscriptionStore {
       }
       const text = JSON.stringify(subscription);
       const bytes = Buffer.byteLength(text) + KEY_BYTES + REMAINING_BYTES;
-      budget.storedBytes.add(key, holder, bytes, this.dropper(sessionId, key));
-      await store.set(key, text, SESSION_TTL_MS);
+      await budget.storedBytes.write(key, holder, bytes, {
+        set: () => store.set(key, text, SESSION_TTL_MS),
+        drop: this.dropper(sessionId, key),
+      });
       if (known === undefined) await this.setCount(sessionId, count + 1);
       // Written last, so that it outlives every subscription to the URI.
       await store.set(markOf(uri), 'yes', SESSION_TTL_MS);
