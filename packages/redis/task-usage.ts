@@ -102,7 +102,12 @@ export class TaskUsage {
   async reserve(record: TaskRecord, bytes: number, ttlMs: number): Promise<void> {
     const { id, owner, caller = owner } = record;
     const { maxTasks = DEFAULT_MAX_TASKS, maxBytes = '' } = this.bounds;
-    const refused = await this.evaluate(RESERVE, id, caller, bytes, ttlMs, maxTasks, maxBytes);
+    const values = [id, caller, bytes, ttlMs, maxTasks, maxBytes];
+    const refused = await this.evaluate(RESERVE, ...values).catch((error: unknown) => {
+      // A slow Redis still runs the script after the timeout. Not awaited, as it may be silent.
+      void this.release(id);
+      throw error;
+    });
     if (!refused) return;
     const [bound, limit, reason, nextExpiryMs] = refused as Refused;
     // A client with `stringNumbers` gives text.

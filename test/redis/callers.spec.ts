@@ -34,6 +34,17 @@ describeWith('redis-server', 'callers who compete for tasks on Redis', (program)
     expect((await fillUp(two.user('ann'))).accepted).toBe(0);
   });
 
+  const startImpatient = useCallers(() => [
+    McpRedisModule.forRoot({ url: server.url, prefix, timeoutMs: 500 }),
+  ]);
+  it('lose no share to a task that was refused because Redis was slow', async () => {
+    const { user } = await startImpatient({ maxTasks: 8 });
+    await redis.call('CLIENT', 'PAUSE', 10_000, 'WRITE');
+    const refused = await fillUp(user('ann')).finally(() => redis.call('CLIENT', 'UNPAUSE'));
+    expect(refused.error.message).toContain('Redis is unavailable');
+    expect((await fillUp(user('ann'))).accepted).toBe(6);
+  });
+
   it('cannot fill a small Redis, with no option set', async () => {
     await redis.config('SET', 'maxmemory', '20000000');
     const { user, app } = await start({});
