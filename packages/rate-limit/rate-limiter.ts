@@ -58,13 +58,15 @@ export class RateLimiter implements McpCustomizer, McpRequestInterceptor {
     }
     // Two servers may each have a handler of one name, and two may serve the same handler.
     const name = JSON.stringify([handler.servers, handler.kind, handler.key]);
-    const guard = {
-      name: 'RateLimit',
-      // It keeps no one out, so the report at boot must still say that nothing guards a handler.
-      unlisted: true,
-      check: (ctx: McpContext) => this.count(ctx, name, rates),
-    };
-    handler.guard(guard, { counting: true });
+    // It keeps no one out, so the report at boot must still say that nothing guards a handler.
+    const guard = { name: 'RateLimit', unlisted: true };
+    const ofModule = { ...guard, check: (ctx: McpContext) => this.count(ctx) };
+    handler.guard(ofModule, { counting: true });
+    // A guard for each, so that a factory's subclass can add to those of its class.
+    for (const [counts, rate] of new Map(rates.map((each) => [inWords(each), each]))) {
+      const own = { ...guard, counts, check: (ctx: McpContext) => this.countOwn(ctx, name, rate) };
+      handler.guard(own, { counting: true });
+    }
     if (this.settings.concurrency != null) {
       handler.intercept('invocation', async (call, next) => {
         await this.waitForPlace(call);
@@ -80,25 +82,17 @@ export class RateLimiter implements McpCustomizer, McpRequestInterceptor {
       .finally(() => this.release(request));
   }
 
-  private async count(
-    ctx: McpContext,
-    handler: string,
-    rates: readonly McpRate[],
-  ): Promise<GuardDecision> {
-    const request = requestOf(ctx);
+  private async count(ctx: McpContext): Promise<GuardDecision> {
     const caller = this.callerOf(ctx);
-    if (!this.takePlace(request, caller))
+    if (!this.takePlace(requestOf(ctx), caller))
       return refusal(`${this.settings.concurrency} calls at once`, CONCURRENCY_WAIT_MS);
-    for (const rate of [
-      this.settings,
-      ...new Map(rates.map((each) => [inWords(each), each])).values(),
-    ]) {
-      const isOwn = rate !== this.settings;
-      const wait = await this.counts.add(rate, isOwn ? JSON.stringify([handler, caller]) : caller);
-      if (wait !== undefined)
-        return refusal(`${inWords(rate)}${isOwn ? ` for this ${ctx.kind}` : ''}`, wait);
-    }
-    return allow();
+    const wait = await this.counts.add(this.settings, caller);
+    return wait === undefined ? allow() : refusal(inWords(this.settings), wait);
+  }
+
+  private async countOwn(ctx: McpContext, handler: string, rate: McpRate): Promise<GuardDecision> {
+    const wait = await this.counts.add(rate, JSON.stringify([handler, this.callerOf(ctx)]));
+    return wait === undefined ? allow() : refusal(`${inWords(rate)} for this ${ctx.kind}`, wait);
   }
 
   private callerOf(ctx: McpContext): string {

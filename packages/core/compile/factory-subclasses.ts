@@ -6,6 +6,7 @@ import {
   nameOfGuard,
   type CallContext,
   type Handler,
+  type McpGuard,
 } from '../../protocol/index.js';
 import type { MethodFunction } from '../decorators/metadata.js';
 import { classOf, isMadePerRequest } from '../nest/components.js';
@@ -59,6 +60,17 @@ export async function withFactorySubclasses(
       return allow();
     },
   };
+  // The class's own counting guards have had their turn.
+  const counted = base.countingGuards.map(countOf);
+  const counting: CoreGuard = {
+    ...guard,
+    check: async (ctx) => {
+      const context = ctx as CallContext;
+      const all = checked.get(context.request)?.countingGuards ?? [];
+      const added = all.filter((each) => !counted.includes(countOf(each)));
+      return (await firstDenial(added, context))?.denial ?? allow();
+    },
+  };
   const inTask = async (context: CallContext): Promise<Handler | undefined> => {
     if (context.incoming.transport !== 'detached') return undefined;
     const type = await subclassFor(context);
@@ -70,19 +82,18 @@ export async function withFactorySubclasses(
   return {
     ...base,
     guards: [...base.guards, guard],
-    firstRoundGuards: [...base.firstRoundGuards, guard],
-    checkCall: async (call) => {
-      const handler = checked.get(call.context.request);
-      if (!handler) return base.checkCall?.(call);
-      // The class's own counting guards have had their turn.
-      const counted = base.countingGuards.map(nameOfGuard);
-      const rest = handler.countingGuards.filter((each) => !counted.includes(nameOfGuard(each)));
-      return (await firstDenial(rest, call.context)) ?? handler.checkCall?.(call);
-    },
+    countingGuards: [...base.countingGuards, counting],
+    firstRoundGuards: [...base.firstRoundGuards, guard, counting],
+    checkCall: async (call) => (checked.get(call.context.request) ?? base).checkCall?.(call),
     // The class's own `invoke` refuses an instance whose decorators it would overlook.
     invoke: async (call) =>
       (checked.get(call.context.request) ?? (await inTask(call.context)) ?? base).invoke(call),
   };
+}
+
+/** Tells counting guards apart: by name, and by `counts` where a module gives several one name. */
+function countOf(guard: McpGuard & { readonly counts?: string }): string {
+  return `${nameOfGuard(guard)} ${guard.counts ?? ''}`;
 }
 
 async function compileSubclass(

@@ -1,10 +1,13 @@
 import { Scope, UseGuards, UseInterceptors } from '@nestjs/common';
 import { REQUEST } from '@nestjs/core';
-import { McpArg, McpTool } from 'nestjs-mcp-modules';
+import { McpArg, McpContext, McpTool } from 'nestjs-mcp-modules';
 import { McpGuardsModule, RequiresScope } from 'nestjs-mcp-modules/guards';
+import { McpRateLimitModule, RateLimit } from 'nestjs-mcp-modules/rate-limit';
 import { McpTask, McpTasksModule } from 'nestjs-mcp-modules/tasks';
 import { map } from 'rxjs';
 import { useApp } from '../../support/app.js';
+import { rpc } from '../../support/wire.js';
+import { answering } from '../../protocol/elicitation/refunds.js';
 import { tasksAt, textOf as textOfTask } from '../../tasks/support.js';
 import { as, DENIED, requestOf, SignInGuard, textOf, toolNames } from './helpers.js';
 
@@ -62,5 +65,47 @@ describe('a request-scoped factory that picks a subclass for each caller', () =>
   it('leaves a factory that throws to fail the call', async () => {
     expect(await toolNames(app.url, as('nobody'))).toEqual(['pay']);
     expect(await pay('nobody', 5)).toMatch(/^Internal error/);
+  });
+});
+
+describe("@RateLimit on a request-scoped factory's subclass", () => {
+  const windowMs = 60_000;
+  @UseGuards(SignInGuard)
+  @RateLimit({ limit: 3, windowMs })
+  class Reports {
+    @McpTool() report() {
+      return 'done';
+    }
+    @McpTool() async ask(ctx: McpContext) {
+      return String(await ctx.confirm('Sure?'));
+    }
+  }
+  @RateLimit({ limit: 1, windowMs })
+  class Trial extends Reports {}
+  @RateLimit({ limit: 9, windowMs })
+  class Paid extends Reports {}
+  const PLANS = { ann: Trial, bob: Paid, cy: Trial };
+  const useFactory = (request) => new PLANS[request.user.sub]();
+  const app = useApp({
+    imports: [McpRateLimitModule.forRoot({ limit: 4, windowMs, concurrency: 1 })],
+    providers: [{ provide: Reports, useFactory, inject: [REQUEST], scope: Scope.REQUEST }],
+  });
+  const report = (user: string) => textOf(app.url, 'report', {}, as(user));
+
+  it('counts calls, and no list', async () => {
+    expect(await toolNames(app.url, as('ann'))).toContain('report');
+    expect(await report('ann')).toBe('done');
+    expect(await report('ann')).toContain('the limit is 1 call in 60 s for this tool');
+  });
+  it("leaves the class's limit and the module's to count a call once", async () => {
+    for (let count = 0; count < 3; count++) expect(await report('bob')).toBe('done');
+    expect(await report('bob')).toContain('the limit is 3 calls in 60 s for this tool');
+  });
+  it('leaves a later round free', async () => {
+    const options = { ...as('cy'), capabilities: { elicitation: {} } };
+    const ask = (more = {}) => rpc(app.url, 'tools/call', { name: 'ask', ...more }, options);
+    const { result } = await ask();
+    expect((await ask(answering(result))).result.content[0].text).toBe('true');
+    expect((await ask()).result.content[0].text).toContain('the limit is 1 call');
   });
 });
