@@ -17,7 +17,7 @@ import { FastifyPlatform, type FastifyApp } from './fastify-platform.js';
 import { HttpEndpoint } from './http-endpoint.js';
 import type { Platform } from './http-exchange.js';
 import { adoptLocalUser } from './local-socket.js';
-import { checkMiddleware, routesAt } from './narrowed-routes.js';
+import { checkMiddleware, checkServerMiddleware, routesAt } from './narrowed-routes.js';
 import { NodePlatform, type NodeAdapter } from './node-platform.js';
 
 /** Puts the endpoints on the app's HTTP server, if it has one, with no change to `main.ts`. */
@@ -63,8 +63,9 @@ export class HttpMount implements OnModuleInit {
     this.enhancers.checkNoneCameLate();
     const servers = (this.servers = this.appRoutes.servers);
     // Its mistakes, such as two servers on one path, are plainer than the platform's errors.
-    for (const started of (await this.started.start()).values())
-      this.mountEndpoint(this.platform, started);
+    const all = await this.started.start();
+    for (const started of all.values())
+      this.mountEndpoint(this.platform, started, all.get(DEFAULT_SERVER) as Started);
     const added = await this.routes.mount(this.adapter, this.platform, servers);
     for (const route of added) this.warnIfShadowed(route.method, route.path);
     for (const path of await this.mounts.mount(this.platform, servers))
@@ -75,11 +76,14 @@ export class HttpMount implements OnModuleInit {
     await this.platform?.ready?.();
   }
 
-  private mountEndpoint(platform: Platform, started: Started): void {
+  private mountEndpoint(platform: Platform, started: Started, main: Started): void {
     const server = started.settings;
     const path = this.appRoutes.endpointPath(server);
-    const warning = checkMiddleware(server, path, this.middleware);
-    if (warning) this.logger.warn(warning);
+    const warnings = [
+      checkMiddleware(server, path, this.middleware),
+      checkServerMiddleware(started, main, this.middleware),
+    ];
+    for (const warning of warnings) if (warning) this.logger.warn(warning);
     for (const route of routesAt(path, server.toolsets, platform)) {
       platform.mount(route.path, (call) => {
         // Fastify's request is not the raw one, and middleware may have cleared the user.

@@ -3,6 +3,8 @@ import type { BoundMiddleware } from '../nest/middleware.js';
 import { joinPath } from '../nest/routes.js';
 import { BootError } from '../options/checks.js';
 import type { ServerSettings } from '../options/server-settings.js';
+import type { Started } from '../servers/assemble.js';
+import type { Gate } from '../servers/gates.js';
 import { narrowingOf, READ_ONLY, READ_ONLY_NARROWING, TOOLSETS } from '../servers/paths.js';
 import type { Platform } from './http-exchange.js';
 
@@ -69,4 +71,25 @@ export function checkMiddleware(
   return added
     ? `The middleware ${added} does not run for ${endpointPath}, but does for ${below}. To leave it out there too, exclude "${wildcard}"`
     : undefined;
+}
+
+/**
+ * Nor must a named server be a way round it.
+ *
+ * @returns A warning of middleware that runs for `main`, and not for a server with no gate in its place.
+ */
+export function checkServerMiddleware(
+  { settings: server, gates }: Started,
+  main: Started,
+  middleware: BoundMiddleware,
+): string | undefined {
+  // A gate that both have may count on what the middleware sets.
+  const isShared = ({ name }: Gate): boolean => main.gates.some((gate) => gate.name === name);
+  if (server.public || gates.some((gate) => !gate.onlyCounts && !isShared(gate))) return undefined;
+  const skipped = middleware.onlyAtEndpoint(main.settings, server).join(', ');
+  if (!skipped) return undefined;
+  const paths = (server.toolsets ? ['', '*rest'] : [''])
+    .map((below) => `"${joinPath(server.path, below).slice(1)}"`)
+    .join(' and ');
+  return `The middleware ${skipped} runs for the default server, and not for the server "${server.name}". Bind it to ${paths} too, or give that server "endpointGuards" of its own or "public: true"`;
 }

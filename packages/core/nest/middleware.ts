@@ -7,6 +7,8 @@ import { AppRoutes, joinPath, type Route } from './routes.js';
 type Target = string | Type | { readonly path: string; readonly method: RequestMethod };
 type Callable = (...values: unknown[]) => unknown;
 
+const ANONYMOUS = 'an anonymous function';
+
 /** What one `consumer.apply()` or `app.use(path)` has bound. */
 interface Binding {
   readonly names: readonly string[];
@@ -70,6 +72,19 @@ export class BoundMiddleware {
     return differing.flatMap(({ names }) => names);
   }
 
+  /** The names of what runs for one server's endpoint, and not for the other's. */
+  onlyAtEndpoint(server: ServerSettings, other: ServerSettings): string[] {
+    const boundTo = (each: ServerSettings): Binding[] =>
+      this.bindings.filter((binding) =>
+        covers(binding, RequestMethod.POST, this.pathOf(each, binding)),
+      );
+    const atOther = boundTo(other);
+    // The same middleware may be bound to each in a call of its own.
+    const shared = atOther.flatMap(({ names }) => names).filter((name) => name !== ANONYMOUS);
+    const names = boundTo(server).flatMap((each) => (atOther.includes(each) ? [] : each.names));
+    return [...new Set(names)].filter((name) => !shared.includes(name));
+  }
+
   private pathOf(server: ServerSettings, { absolute }: Binding): string {
     return absolute ? this.routes.endpointPath(server) : joinPath(server.path);
   }
@@ -130,7 +145,7 @@ function afterEachCall(
 
 function namesOf(middleware: readonly unknown[]): string[] {
   const functions = middleware.flat().filter((each) => typeof each === 'function');
-  return functions.map(({ name }) => name || 'an anonymous function');
+  return functions.map(({ name }) => name || ANONYMOUS);
 }
 
 function covers(binding: Binding, method: RequestMethod, path: string, controller?: Type): boolean {

@@ -33,6 +33,8 @@ export interface Gate {
   readonly name: string;
   /** These come first, and see the request as it was sent. */
   readonly ofModule?: boolean;
+  /** It limits how often anyone calls, and so keeps no one out. */
+  readonly onlyCounts?: boolean;
   readonly issuer?: string;
   resume?(request: McpPlatformRequest, stored: McpStoredCaller): Awaitable<void>;
   /** A guard gives the async context that it has left, for the request to go on in. */
@@ -162,8 +164,9 @@ export async function gatesByServer(
   for (const server of settings.servers) {
     const own = gates.get(server.name) as Gate[];
     const guards = await mistakes.attempt('endpointGuards', () => nestGuards.ofEndpoint(server));
-    const gated = own.length > 0 || guards?.some((guard) => !nestGuards.onlyCounts(guard));
-    own.push(...(guards ?? []).map(guardGate));
+    for (const guard of guards ?? [])
+      own.push({ ...guardGate(guard), onlyCounts: nestGuards.onlyCounts(guard) });
+    const gated = own.some(({ onlyCounts }) => !onlyCounts);
     if (!authenticated || !guards || gated || server.public) continue;
     mistakes.add(
       new BootError(
