@@ -11,6 +11,7 @@ import {
   type McpGuard,
 } from '../../protocol/index.js';
 import { exceptionFiltersOf } from '../nest/exception-filters.js';
+import { guardsAheadOfRoute } from '../nest/route-guards.js';
 import { flatExposure } from '../nest/route-input.js';
 import { hostGuardOf } from '../nest/routes.js';
 import { coercionMode, coercionOf, withDefaultsForNull } from './build-context.js';
@@ -139,7 +140,7 @@ async function routeGuardsOf(
 ): Promise<Guards> {
   const names = propertiesOf(input.jsonSchema).map(([name]) => name);
   const nest = precheck
-    ? await build.nestGuards.ofRoute(target, names, placement.servers, build.middleware)
+    ? await guardsAheadOfRoute(target, names, placement.servers, build)
     : [];
   const guards = [...hostGuardOf(target.controller, build.adapterHost), ...nest, ...mcpGuards];
   return { guards, firstRoundGuards: guards, countingGuards: [], callGuards: [] };

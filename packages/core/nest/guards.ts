@@ -14,7 +14,6 @@ import {
 import type { MethodFunction } from '../decorators/metadata.js';
 import type { ServerSettings } from '../options/server-settings.js';
 import type { Settings } from '../options/settings.js';
-import type { AppRoute } from './app-route.js';
 import type { Component } from './components.js';
 import { isMeantBy, type Enhancer, type Enhancers } from './enhancers.js';
 import {
@@ -23,9 +22,6 @@ import {
   settle,
   type EnhancerTarget,
 } from './execution-context.js';
-import { deniedByRoute, isClientError } from './http-exceptions.js';
-import type { BoundMiddleware } from './middleware.js';
-import { RouteCheck } from './route-check.js';
 import { endpointInputOf, replaceParts, type ArgumentExposure, type Part } from './route-input.js';
 import { checkShared, type GuardCheck } from './shared-verdicts.js';
 import type { Guarded } from './watched-handler.js';
@@ -143,61 +139,13 @@ export class NestGuards {
     return { beforeValidation, counting, callGuards, exposesArguments };
   }
 
-  /**
-   * The guards of a route, as far as they can decide ahead of a request to it. Those that count or
-   * that are for calls are left to the route.
-   *
-   * @param argumentNames Those of the tool.
-   */
-  async ofRoute(
-    route: AppRoute,
-    argumentNames: readonly string[],
-    servers: readonly ServerSettings[],
-    middleware: BoundMiddleware,
-  ): Promise<McpGuard[]> {
-    const { component, controller: type, method, declared } = route;
-    const bound = [
-      ...(await this.enhancers.global('guard')),
-      ...(await this.enhancers.local('guard', component, method)),
-    ];
-    // Where the route has middleware that the endpoint lacks, its guards may count on what that sets.
-    const undecidedOn = lazy(() =>
-      servers.flatMap((server) =>
-        middleware.missingAtEndpoint(server, type, declared).length > 0 ? server.name : [],
-      ),
-    );
-    const handler = guardedRoute(route, argumentNames);
-    const adapted: CoreGuard[] = [];
-    for (const guard of bound) {
-      const listed = (['callGuards', 'countingGuards'] as const).filter((option) =>
-        this.isListed(guard, option),
-      );
-      const passed = servers.flatMap((server) =>
-        runsAtEndpoint(guard, server) ? server.name : [],
-      );
-      if (listed.length > 0 || isThrottler(guard) || passed.length === servers.length) continue;
-      const instance = await singletonOf(guard);
-      const check: GuardCheck = (context, seen) => checkAheadOfRoute(guard, seen, context);
-      adapted.push({
-        name: guard.name,
-        unlisted: isSwitchedOff(guard),
-        check: (context: CallContext) =>
-          passed.includes(context.server) ||
-          undecidedOn().includes(context.server) ||
-          RouteCheck.isUndecided(context)
-            ? allow()
-            : checkShared(instance, check, context, handler),
-      });
-    }
-    return adapted;
-  }
-
   /** The entries of an option that no handler has bound, and that therefore never run. */
   unbound(option: 'callGuards' | 'countingGuards'): unknown[] {
     return this.settings[option].filter((entry) => !this.boundEntries.has(entry));
   }
 
-  private isListed(guard: Enhancer<CanActivate>, option: 'callGuards' | 'countingGuards'): boolean {
+  /** Whether the option names the guard. That entry is then no longer unbound. */
+  isListed(guard: Enhancer<CanActivate>, option: 'callGuards' | 'countingGuards'): boolean {
     const entry = this.settings[option].find((each) => isMeantBy(guard, each));
     if (entry) this.boundEntries.add(entry);
     return entry !== undefined;
@@ -233,72 +181,19 @@ export class NestGuards {
   }
 }
 
-/** The guards of a route that `NestGuards.ofRoute` has had no verdict from for this call, in their order. */
-export async function guardsLeftToRoute(
-  { component, method }: AppRoute,
-  context: CallContext,
-  enhancers: Enhancers,
-  { servers, callGuards, countingGuards }: Settings,
-): Promise<{ name: string; isThrottler: boolean }[]> {
-  const server = servers.find(({ name }) => name === context.server) as ServerSettings;
-  const local = await enhancers.local('guard', component, method);
-  const asked = [...(await enhancers.global('guard')), ...local].filter(
-    (guard) =>
-      !isThrottler(guard) &&
-      !runsAtEndpoint(guard, server) &&
-      ![...callGuards, ...countingGuards].some((entry) => isMeantBy(guard, entry)),
-  );
-  const decided = asked.slice(0, RouteCheck.countDecided(context));
-  return [...(await enhancers.allGlobal('guard')), ...local]
-    .filter((guard) => !decided.includes(guard) && !isSwitchedOff(guard))
-    .filter((guard) => isThrottler(guard) || !runsAtEndpoint(guard, server))
-    .map((guard) => ({ name: guard.name, isThrottler: isThrottler(guard) }));
-}
-
 /** `@UseGuards(new Guard('admin'))` is not the guard that the endpoint runs, though its class is. */
-function runsAtEndpoint(guard: Enhancer<CanActivate>, { endpointGuards }: ServerSettings): boolean {
+export function runsAtEndpoint(guard: Enhancer<CanActivate>, { endpointGuards }: ServerSettings): boolean {
   const ownObject = guard.instance !== undefined && !guard.global;
   return endpointGuards.some((entry) =>
     ownObject ? entry === guard.instance : isMeantBy(guard, entry),
   );
 }
 
-function singletonOf(guard: Enhancer<CanActivate>): Awaitable<CanActivate | undefined> {
+export function singletonOf(guard: Enhancer<CanActivate>): Awaitable<CanActivate | undefined> {
   return guard.requestScoped ? undefined : guard.get({ headers: {} });
 }
 
-function guardedRoute(route: AppRoute, argumentNames: readonly string[]): Guarded {
-  return {
-    type: route.controller,
-    method: route.method,
-    hasArgument: (_part, key) => argumentNames.includes(key as string),
-    route: {
-      httpMethod: route.httpMethod,
-      get pattern() {
-        return route.forms()[0]?.pattern ?? '';
-      },
-      get version() {
-        return route.version;
-      },
-    },
-  };
-}
-
-function checkAheadOfRoute(
-  guard: Enhancer<CanActivate>,
-  handler: Guarded,
-  context: CallContext,
-): Promise<GuardDecision> {
-  return RouteCheck.of(context, handler)
-    .run((args) => decide(guard, handler, context, args), deny(ACCESS_DENIED))
-    .catch((error: unknown) => {
-      const denial = isClientError(error) && error.getStatus() === 401 && deniedByRoute(context);
-      if (denial) return denial;
-      throw error;
-    });
-}
-
-async function decide(
+export async function decide(
   guard: Enhancer<CanActivate>,
   target: EnhancerTarget,
   context: CallContext,
@@ -324,7 +219,7 @@ function count(
 }
 
 /** `ThrottlerGuard` or a subclass, known by its methods, as its package is not ours to import. */
-function isThrottler({ type }: Enhancer<CanActivate>): boolean {
+export function isThrottler({ type }: Enhancer<CanActivate>): boolean {
   const prototype = (type?.prototype ?? {}) as object;
   return ['getTracker', 'generateKey', 'throwThrottlingException'].every(
     (name) => name in prototype,
@@ -332,7 +227,7 @@ function isThrottler({ type }: Enhancer<CanActivate>): boolean {
 }
 
 /** Libraries such as nestjs-cls bind `{ canActivate: () => true }` while their guard is turned off. */
-function isSwitchedOff({ global, type, instance }: Enhancer<CanActivate>): boolean {
+export function isSwitchedOff({ global, type, instance }: Enhancer<CanActivate>): boolean {
   if (!global || type?.name !== 'Object') return false;
   return String(Reflect.get(instance as object, 'canActivate')).replace(/\s/g, '') === '()=>true';
 }
