@@ -10,7 +10,7 @@ export {
   type McpMethodContribution,
   type McpRegistry,
 } from '../core/index.js';
-export type { McpMethodContext } from '../protocol/index.js';
+export { invalidParams, type McpMethodContext } from '../protocol/index.js';
 export {
   McpCustomizer,
   type McpCustomizableHandler,

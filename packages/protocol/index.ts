@@ -110,6 +110,7 @@ export { audio, embeddedResource, image, resourceLink, text } from './wire/conte
 export { ErrorPolicy } from './wire/error-policy.js';
 export {
   ForbiddenArgumentError,
+  invalidParams,
   invalidRequest,
   McpCancelledError,
   McpErrorCode,

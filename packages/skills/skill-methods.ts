@@ -1,5 +1,10 @@
-import { McpErrorCode, McpProtocolError, type Resource } from '../core/index.js';
-import type { McpHandlerInfo, McpMethodContext, McpResult } from '../extend/index.js';
+import type { Resource } from '../core/index.js';
+import {
+  invalidParams,
+  type McpHandlerInfo,
+  type McpMethodContext,
+  type McpResult,
+} from '../extend/index.js';
 import { foldersAbove, isWithin, lastName, uriOf } from './paths.js';
 import type { SkillFile } from './read-skills.js';
 
@@ -91,8 +96,4 @@ function entryOf(skill: SkillFile, files: readonly SkillFile[]): object {
 
 function directoryOf(path: string): Resource {
   return { uri: uriOf(path), name: lastName(path), mimeType: 'inode/directory' };
-}
-
-function invalidParams(message: string): McpProtocolError {
-  return new McpProtocolError(McpErrorCode.InvalidParams, message);
 }

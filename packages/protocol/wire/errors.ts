@@ -149,9 +149,10 @@ export class Refusal extends McpProtocolError {
   }
 }
 
-/** Core's own, as against one that the app throws with the same code. */
+/** The server's own, as against one that the app throws with the same code. */
 export class InvalidParamsError extends McpProtocolError {}
 
+/** The error -32602, for a method's params. The debug log shows the message, so put no value in it. */
 export function invalidParams(message: string): McpProtocolError {
   return new InvalidParamsError(McpErrorCode.InvalidParams, message);
 }

@@ -2,14 +2,13 @@ import { Inject } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import {
   McpContributor,
-  McpErrorCode,
   McpForbiddenError,
   McpInvoker,
-  McpProtocolError,
   type McpRegistry,
   type McpRequest,
   type McpResult,
 } from '../../core/index.js';
+import { invalidParams } from '../../extend/index.js';
 import { isJsonObject } from '../../json-schema/index.js';
 import { shownKey, type TaskRecord } from '../records/task-record.js';
 import { TaskRecords } from '../records/task-records.js';
@@ -58,7 +57,9 @@ export class TaskMethods implements McpContributor {
 
   private async update({ id }: TaskRecord, { params }: McpRequest): Promise<McpResult> {
     const { inputResponses } = params;
-    if (!isJsonObject(inputResponses)) throw invalidParams('"inputResponses" must be an object');
+    if (!isJsonObject(inputResponses)) {
+      throw invalidParams('Invalid params: "inputResponses" must be an object');
+    }
     const record = await this.records.change(id, (found) => this.answered(found, inputResponses));
     // Also if nothing changed: this may be the retry of an update that did not reach the queue.
     await this.queue.ensure(record);
@@ -77,7 +78,7 @@ export class TaskMethods implements McpContributor {
       .map((key) => [key, responses[shownKey(record, key)]] as const)
       .filter(([, response]) => response !== undefined);
     if (!answers.every(([, response]) => isJsonObject(response))) {
-      throw invalidParams('each entry of "inputResponses" must be an object');
+      throw invalidParams('Invalid params: each entry of "inputResponses" must be an object');
     }
     const call = this.invoker.answer(state.work.call, Object.fromEntries(answers));
     const keys = answers.map(([key]) => key);
@@ -87,15 +88,11 @@ export class TaskMethods implements McpContributor {
   private async taskOf(request: McpRequest): Promise<TaskRecord> {
     requireTasks(request.client);
     const { taskId } = request.params;
-    if (typeof taskId !== 'string') throw invalidParams('"taskId" must be a string');
+    if (typeof taskId !== 'string') throw invalidParams('Invalid params: "taskId" must be a string');
     const { record, denial } = await this.access.open(taskId, request);
     if (record) return record;
     // A client whose token has run out must learn to renew it, and not that its task is gone.
     if (denial?.details?.unauthenticated) throw new McpForbiddenError(denial);
-    throw new McpProtocolError(McpErrorCode.InvalidParams, 'Unknown task. It may have expired.');
+    throw invalidParams('Unknown task. It may have expired.');
   }
-}
-
-function invalidParams(cause: string): McpProtocolError {
-  return new McpProtocolError(McpErrorCode.InvalidParams, `Invalid params: ${cause}`);
 }
