@@ -98,6 +98,7 @@ export {
 export { BootMistakes } from '../core/options/checks.js';
 export { withBootSource } from '../core/index.js';
 export { checkDuration, checkOptionNames } from '../core/index.js';
+export { isLoopback } from '../core/options/origin.js';
 
 // How full a replica is, and what it refuses
 export {

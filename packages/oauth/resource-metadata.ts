@@ -1,8 +1,7 @@
 import { Inject, Logger } from '@nestjs/common';
 import { McpHttpExtension, withBootSource, type McpHttpRoute } from '../core/index.js';
-import { DEFAULT_SERVER, type McpHttpTarget, type McpServerInfo } from '../extend/index.js';
+import { DEFAULT_SERVER, isLoopback, type McpHttpTarget, type McpServerInfo } from '../extend/index.js';
 import { metadataUrlOf, Resources, WELL_KNOWN } from './resources.js';
-import { isLoopback } from './secure-url.js';
 import { isPlainPath, OAUTH_SETTINGS, type OAuthSettings } from './settings.js';
 
 /** The document is public, and a client in a browser reads it from any origin. */

@@ -1,8 +1,4 @@
-const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|\[::1\])$/;
-
-export function isLoopback(url: URL): boolean {
-  return LOOPBACK.test(url.hostname);
-}
+import { isLoopback } from '../extend/index.js';
 
 /** Keys and tokens must not cross a network in the clear. */
 export function secureUrl(name: string, value: unknown): URL {

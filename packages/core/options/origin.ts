@@ -5,6 +5,11 @@ const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|\[::1\])$/;
 /** Such as `moz-extension://*`, where each installation has a host of its own. Never the whole web. */
 const ANY_HOST = /^(?!https?:)([a-z][a-z\d+.-]*):\/\/\*\/?$/i;
 
+/** Whether a URL's host is this machine: `localhost`, an address of 127.0.0.0/8, or `[::1]`. */
+export function isLoopback(url: URL): boolean {
+  return LOOPBACK.test(url.hostname);
+}
+
 /** An entry of `allowedOrigins` as a browser would send it, or as patterns for that. */
 export function normalizeOrigin(entry: string | RegExp): string | RegExp | RegExp[] {
   if (isRegExp(entry)) return patternsOf(entry);
@@ -36,7 +41,7 @@ export function isAllowedOrigin(header: string, allowed: readonly (string | RegE
   if (url === null) return false;
   const origin = originOf(url);
   return (
-    LOOPBACK.test(url.hostname) ||
+    isLoopback(url) ||
     allowed.some((entry) => (typeof entry === 'string' ? entry === origin : entry.test(origin)))
   );
 }
