@@ -2,6 +2,7 @@
 
 // Extending the server
 export { McpMetadata, type McpDecorator } from '../core/index.js';
+export { McpDecoratorError } from '../core/options/checks.js';
 export { RequiresModule } from '../core/index.js';
 export type { McpScoped } from '../core/index.js';
 export {

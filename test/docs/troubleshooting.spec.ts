@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { McpContributor, McpTool, type McpRegistry } from 'nestjs-mcp-modules';
+import { McpContributor, McpTool, McpToolset, type McpRegistry } from 'nestjs-mcp-modules';
 import { withBootSource } from 'nestjs-mcp-modules/extend';
 import { McpTasksModule } from 'nestjs-mcp-modules/tasks';
 import { createMcpTestClient } from 'nestjs-mcp-modules/testing';
+import { Valid } from 'nestjs-mcp-modules/validation';
 import ts from 'typescript';
 import { startApp, useApp, type AppSetup } from '../support/app.js';
 
@@ -131,6 +132,53 @@ describe('a failed boot, as Node and Nest print it', () => {
     }
   }
 
+  function declareStaticTool() {
+    class Orders {
+      @McpTool() static find() {}
+    }
+    return Orders;
+  }
+
+  function declareTwoToolsets() {
+    @McpToolset('sales')
+    @McpToolset('stock')
+    class Orders {}
+    return Orders;
+  }
+
+  function declareValidConstructor() {
+    class Orders {
+      constructor(@Valid() readonly id: string) {}
+    }
+    return Orders;
+  }
+
+  @McpContributor()
+  class DeclaringLate implements McpContributor {
+    contribute() {
+      declareStaticTool();
+    }
+  }
+
+  const pagesOf = (error: unknown) =>
+    [...inspect(error, { depth: null }).matchAll(POINTER)].map(([, path]) => path!);
+
+  it.each([
+    ['Orders.find: MCP decorators go on instance methods', declareStaticTool],
+    ['Orders: write @McpToolset once', declareTwoToolsets],
+    ['@Valid goes on a parameter of a handler', declareValidConstructor],
+  ])('points to the page as a class loads, for "%s"', (words, declare) => {
+    let error: unknown;
+    try {
+      declare();
+    } catch (thrown) {
+      error = thrown;
+    }
+
+    expect(String(error)).toContain(`TypeError: ${words}`);
+    expect(pagesOf(error)).toEqual(['docs/troubleshooting.md']);
+  });
+
   it.each<[string, AppSetup, string]>([
     ['a wrong option', { mcp: { pageSize: 0 } }, 'pageSize'],
     ["another module's option", { imports: [McpTasksModule.forRoot({ ttlMs: -1 })] }, 'ttlMs'],
@@ -139,9 +187,10 @@ describe('a failed boot, as Node and Nest print it', () => {
     ['two tools of one name', { providers: [Three, Twin] }, 'both declare'],
     ['a method that is served twice', { providers: [SecondList] }, 'both serve'],
     ['a boot error inside another', { providers: [Rewrapping] }, 'its file is broken'],
+    ["a decorator's error inside one", { providers: [DeclaringLate] }, 'instance methods'],
   ])('points to the page once, for %s', async (_, setup, words) => {
     const error = await bootFailure(setup);
-    const pages = [...inspect(error, { depth: null }).matchAll(POINTER)].map(([, path]) => path!);
+    const pages = pagesOf(error);
 
     expect(error.message).toContain(words);
     expect(pages).toEqual(['docs/troubleshooting.md']);

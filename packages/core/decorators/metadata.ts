@@ -1,4 +1,5 @@
 import type { Type } from '@nestjs/common';
+import { McpDecoratorError } from '../options/checks.js';
 
 /** A method as a decorator or a guard sees it. */
 export type MethodFunction = (...parameters: never[]) => unknown;
@@ -74,7 +75,7 @@ function noteMethod(prototype: object, methodName: Key): void {
     typeof methodName !== 'string'
   ) {
     const owner = typeof prototype === 'function' ? prototype.name : prototype.constructor.name;
-    throw new TypeError(
+    throw new McpDecoratorError(
       `${owner}.${String(methodName)}: MCP decorators go on instance methods, not on static ones, properties or accessors`,
     );
   }

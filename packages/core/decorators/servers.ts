@@ -1,3 +1,4 @@
+import { McpDecoratorError } from '../options/checks.js';
 import { McpMetadata, ownValues } from './metadata.js';
 
 export const SERVERS = Symbol.for('nestjs-mcp-modules:servers');
@@ -22,7 +23,7 @@ function once(decorator: string, key: symbol, value: unknown): ClassDecorator & 
     if (ownValues(key, target, methodName).length > 0) {
       const owner = typeof target === 'function' ? target.name : target.constructor.name;
       const place = methodName === undefined ? owner : `${owner}.${String(methodName)}`;
-      throw new TypeError(`${place}: write ${decorator} once`);
+      throw new McpDecoratorError(`${place}: write ${decorator} once`);
     }
     (McpMetadata(key, value) as (target: object, name?: string | symbol) => void)(
       target,

@@ -1,11 +1,13 @@
 import { isJsonObject } from '../../json-schema/index.js';
 import { andThen, type Awaitable, type McpResult } from '../../protocol/index.js';
 
+const HELP = 'See node_modules/nestjs-mcp-modules/docs/troubleshooting.md';
+
 /** A mistake in the app's declarations. Its message begins with where the mistake is. */
 export class BootError extends Error {
   override readonly name: string = 'McpBootError';
   /** Node and Nest print it under the stack. It is not in the message, which other errors quote. */
-  help?: string = 'See node_modules/nestjs-mcp-modules/docs/troubleshooting.md';
+  help?: string = HELP;
 
   constructor(message: string, options?: ErrorOptions) {
     super(message, options);
@@ -13,12 +15,18 @@ export class BootError extends Error {
   }
 }
 
+/** What a misplaced decorator throws as its class loads. Like a boot error, it says where help is. */
+export class McpDecoratorError extends TypeError {
+  /** Node prints it under the stack. */
+  help?: string = HELP;
+}
+
 /** The errors inside another are printed with it, and once is enough to say where help is. */
 function dropHelp(error: unknown): void {
   const seen = new Set<Error>();
   for (let each = error; each instanceof Error && !seen.has(each); each = each.cause) {
     seen.add(each);
-    if (each instanceof BootError) delete each.help;
+    if (each instanceof BootError || each instanceof McpDecoratorError) delete each.help;
   }
 }
 

@@ -1,4 +1,5 @@
 import { McpMetadata, RequiresModule } from '../../core/index.js';
+import { McpDecoratorError } from '../../extend/index.js';
 import { McpValidationModule } from '../validation.module.js';
 import { ParameterRules, VALID } from './parameter-rules.js';
 
@@ -13,7 +14,7 @@ const HINT =
 export function Valid(...constraints: PropertyDecorator[]): ParameterDecorator {
   return (target, methodName, index) => {
     if (methodName === undefined) {
-      throw new TypeError('@Valid goes on a parameter of a handler, not of a constructor');
+      throw new McpDecoratorError('@Valid goes on a parameter of a handler, not of a constructor');
     }
     const rules = new ParameterRules(target, methodName, index, constraints);
     McpMetadata(VALID, rules)(target, methodName, index);
