@@ -1,6 +1,11 @@
 import { Inject, Logger } from '@nestjs/common';
 import { McpHttpExtension, withBootSource, type McpHttpRoute } from '../core/index.js';
-import { DEFAULT_SERVER, isLoopback, type McpHttpTarget, type McpServerInfo } from '../extend/index.js';
+import {
+  DEFAULT_SERVER,
+  isLoopback,
+  type McpHttpTarget,
+  type McpServerInfo,
+} from '../extend/index.js';
 import { metadataUrlOf, Resources, WELL_KNOWN } from './resources.js';
 import { isPlainPath, OAUTH_SETTINGS, type OAuthSettings } from './settings.js';
 

@@ -139,9 +139,7 @@ async function routeGuardsOf(
   mcpGuards: readonly McpGuard[],
 ): Promise<Guards> {
   const names = propertiesOf(input.jsonSchema).map(([name]) => name);
-  const nest = precheck
-    ? await guardsAheadOfRoute(target, names, placement.servers, build)
-    : [];
+  const nest = precheck ? await guardsAheadOfRoute(target, names, placement.servers, build) : [];
   const guards = [...hostGuardOf(target.controller, build.adapterHost), ...nest, ...mcpGuards];
   return { guards, firstRoundGuards: guards, countingGuards: [], callGuards: [] };
 }

@@ -54,7 +54,9 @@ export interface McpMethodContribution extends McpRevisionRange {
   readonly servers?: readonly string[];
   /** Whether a short request can get a long reply. A batch counts it under `limits.batchBytes`. */
   readonly isList?: boolean;
-  readonly handle: (request: McpRequest, context: McpMethodContext) => Awaitable<McpResult>;
+  /** The server always passes one context. A caller of a method that takes none may leave it out. */
+  // Optional, it would be `undefined` for every method. Overloads infer nothing without `noImplicitAny`.
+  readonly handle: (request: McpRequest, ...context: McpMethodContext[]) => Awaitable<McpResult>;
 }
 
 type Named = Record<string, unknown>;

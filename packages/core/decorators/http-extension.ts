@@ -116,6 +116,9 @@ export interface McpHttpMount {
 
 /** Extends the HTTP transport. It has no part in stdio. */
 export interface McpHttpExtension {
+  /** For calling a gate that takes only the request. */
+  // Optional parameters would be `undefined` for a gate that leaves its types to be inferred.
+  gate?(request: McpPlatformRequest, ...none: never[]): Awaitable<McpHttpRefusal | undefined>;
   /**
    * Sees every request to an endpoint, after the Origin check and ahead of `endpointGuards` and of
    * parsing the body. Returns nothing to let it pass, and may set `request.user`.
@@ -140,6 +143,8 @@ export interface McpHttpExtension {
    * no gate at all then stops the boot, unless it is `public`.
    */
   gatedServers?(servers: readonly McpServerInfo[]): readonly string[];
+  /** For calling an extension that takes only the path. */
+  routes?(endpointPath: string, ...none: never[]): Awaitable<readonly McpHttpRoute[]>;
   /** Asked once, at start-up, with the path at which the server `default` is served. */
   routes?(
     endpointPath: string,

@@ -182,7 +182,10 @@ export class NestGuards {
 }
 
 /** `@UseGuards(new Guard('admin'))` is not the guard that the endpoint runs, though its class is. */
-export function runsAtEndpoint(guard: Enhancer<CanActivate>, { endpointGuards }: ServerSettings): boolean {
+export function runsAtEndpoint(
+  guard: Enhancer<CanActivate>,
+  { endpointGuards }: ServerSettings,
+): boolean {
   const ownObject = guard.instance !== undefined && !guard.global;
   return endpointGuards.some((entry) =>
     ownObject ? entry === guard.instance : isMeantBy(guard, entry),

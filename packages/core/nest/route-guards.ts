@@ -1,11 +1,26 @@
 import type { CanActivate } from '@nestjs/common';
 import { lazy } from '../../json-schema/index.js';
-import { allow, deny, type CallContext, type GuardDecision, type McpGuard } from '../../protocol/index.js';
+import {
+  allow,
+  deny,
+  type CallContext,
+  type GuardDecision,
+  type McpGuard,
+} from '../../protocol/index.js';
 import type { ServerSettings } from '../options/server-settings.js';
 import type { Settings } from '../options/settings.js';
 import type { AppRoute } from './app-route.js';
 import { isMeantBy, type Enhancer, type Enhancers } from './enhancers.js';
-import { ACCESS_DENIED, decide, isSwitchedOff, isThrottler, runsAtEndpoint, singletonOf, type CoreGuard, type NestGuards } from './guards.js';
+import {
+  ACCESS_DENIED,
+  decide,
+  isSwitchedOff,
+  isThrottler,
+  runsAtEndpoint,
+  singletonOf,
+  type CoreGuard,
+  type NestGuards,
+} from './guards.js';
 import { deniedByRoute, isClientError } from './http-exceptions.js';
 import type { BoundMiddleware } from './middleware.js';
 import { RouteCheck } from './route-check.js';
@@ -22,7 +37,11 @@ export async function guardsAheadOfRoute(
   route: AppRoute,
   argumentNames: readonly string[],
   servers: readonly ServerSettings[],
-  { nestGuards, enhancers, middleware }: { nestGuards: NestGuards; enhancers: Enhancers; middleware: BoundMiddleware },
+  {
+    nestGuards,
+    enhancers,
+    middleware,
+  }: { nestGuards: NestGuards; enhancers: Enhancers; middleware: BoundMiddleware },
 ): Promise<McpGuard[]> {
   const { component, controller: type, method, declared } = route;
   const bound = [
@@ -41,9 +60,7 @@ export async function guardsAheadOfRoute(
     const listed = (['callGuards', 'countingGuards'] as const).filter((option) =>
       nestGuards.isListed(guard, option),
     );
-    const passed = servers.flatMap((server) =>
-      runsAtEndpoint(guard, server) ? server.name : [],
-    );
+    const passed = servers.flatMap((server) => (runsAtEndpoint(guard, server) ? server.name : []));
     if (listed.length > 0 || isThrottler(guard) || passed.length === servers.length) continue;
     const instance = await singletonOf(guard);
     const check: GuardCheck = (context, seen) => checkAheadOfRoute(guard, seen, context);
@@ -113,4 +130,3 @@ function checkAheadOfRoute(
       throw error;
     });
 }
-

@@ -29,7 +29,7 @@ export type Settings = Omit<
   Required<Pick<McpModuleOptions, Defaulted | GuardLists>> & {
     /** The first is `default`. */
     readonly servers: readonly ServerSettings[];
-    readonly limits: McpLimits;
+    readonly limits: Required<McpLimits>;
     readonly principal: (request: McpPlatformRequest) => McpPrincipal | undefined;
   };
 
@@ -114,7 +114,7 @@ function checkSecrets(secrets: readonly string[]): readonly string[] {
   return secrets;
 }
 
-function toLimits(given: Partial<McpLimits>): McpLimits {
+function toLimits(given: Partial<McpLimits>): Required<McpLimits> {
   checkOptionNames(given, Object.keys(DEFAULT_LIMITS));
   const limits = { ...DEFAULT_LIMITS };
   for (const name of Object.keys(limits) as (keyof McpLimits)[]) {

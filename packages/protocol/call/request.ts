@@ -41,7 +41,7 @@ export interface McpClient extends McpClientInfo {
 export interface Services {
   /** `default`, or a key of the option `servers`. */
   readonly server: string;
-  readonly limits: McpLimits;
+  readonly limits: Required<McpLimits>;
   readonly budget: Budget;
   readonly errors: ErrorPolicy;
   readonly sealer: Sealing;

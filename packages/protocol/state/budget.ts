@@ -24,7 +24,7 @@ export class Budget {
   readonly turns: Turns = new Turns();
 
   constructor(
-    limits: McpLimits,
+    limits: Required<McpLimits>,
     readonly onRefusal: (name: string, cause: McpBudgetRefusalCause) => void,
   ) {
     const pool = (name: keyof McpLimits, alwaysFits?: number): Pool =>

@@ -41,7 +41,7 @@ export class Pool {
   /** @param alwaysFits An amount that is refused only for the caller's share. */
   constructor(
     readonly name: keyof McpLimits,
-    private readonly limits: McpLimits,
+    private readonly limits: Required<McpLimits>,
     private readonly onRefusal: (name: string, cause: McpBudgetRefusalCause) => void,
     private readonly alwaysFits: number = 0,
   ) {

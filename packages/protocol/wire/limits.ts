@@ -1,6 +1,7 @@
 import { getHeapStatistics } from 'node:v8';
 
 /** What one client may cost. Passing a limit gives a refusal that names it. */
+// A limit added after 0.1 is optional, so that an app's own complete set still compiles.
 export interface McpLimits {
   /** Bytes of one request body, after decompression, or of one stdio line. Default 4 MiB. */
   readonly bodyBytes: number;
@@ -11,7 +12,7 @@ export interface McpLimits {
   /** Messages in one 2025-03-26 batch. Default 100. */
   readonly batchSize: number;
   /** Bytes of the lists in the reply to one batch, past which it gets no further list. Default 16 MiB. */
-  readonly batchBytes: number;
+  readonly batchBytes?: number;
   /** Bytes of a resource URI. Default 8 KiB. */
   readonly uriBytes: number;
   /** Violations listed in one reply. Default 50. */
@@ -23,15 +24,15 @@ export interface McpLimits {
   /** How long a question waits for its answer. Default 10 minutes. */
   readonly answerMs: number;
   /** Bytes of the bodies that one replica is reading, after decompression. Default 128 MiB. */
-  readonly uploadBytes: number;
+  readonly uploadBytes?: number;
   /** Requests that one replica serves at once, with abandoned calls that still run. Default 5,000. */
-  readonly requests: number;
+  readonly requests?: number;
   /** Bytes that one replica holds for requests, streams and unread replies. Default a quarter of the heap's limit. */
-  readonly heldBytes: number;
+  readonly heldBytes?: number;
   /** Used answers that one replica has the store remember. Default 50,000. */
-  readonly answers: number;
+  readonly answers?: number;
   /** Bytes of 2025 subscriptions and log levels that one replica has in the store. Default 16 MiB. */
-  readonly storedBytes: number;
+  readonly storedBytes?: number;
   /** SSE streams open at once on one replica. Default 10,000. */
   readonly streams: number;
   /** Entries in one list of a `subscriptions/listen` filter, and URIs of one 2025 session. Default 1,000. */
@@ -41,12 +42,12 @@ export interface McpLimits {
   /** How long a client may read nothing of what waits for it, or send nothing of a large body. Default 1 minute. */
   readonly stallMs: number;
   /** Different schemas of tool sources that one replica keeps compiled. Default 1,000. */
-  readonly toolSourceSchemas: number;
+  readonly toolSourceSchemas?: number;
   /** Bytes of the reply of a route that is called as a tool. Default 8 MiB. */
-  readonly routeReplyBytes: number;
+  readonly routeReplyBytes?: number;
 }
 
-export const DEFAULT_LIMITS: McpLimits = {
+export const DEFAULT_LIMITS: Required<McpLimits> = {
   bodyBytes: 4 * 1024 * 1024,
   jsonDepth: 128,
   jsonValues: 100_000,

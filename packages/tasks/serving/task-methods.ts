@@ -88,7 +88,8 @@ export class TaskMethods implements McpContributor {
   private async taskOf(request: McpRequest): Promise<TaskRecord> {
     requireTasks(request.client);
     const { taskId } = request.params;
-    if (typeof taskId !== 'string') throw invalidParams('Invalid params: "taskId" must be a string');
+    if (typeof taskId !== 'string')
+      throw invalidParams('Invalid params: "taskId" must be a string');
     const { record, denial } = await this.access.open(taskId, request);
     if (record) return record;
     // A client whose token has run out must learn to renew it, and not that its task is gone.
