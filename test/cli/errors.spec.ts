@@ -16,6 +16,7 @@ const routes: Record<string, RequestListener> = {
     const message = `${headers.authorization?.slice(7)} is no key for ${String(headers['x-shop'])}`;
     response.writeHead(401, JSON_TYPE).end(JSON.stringify({ message }));
   },
+  '/bearer': (_, response) => response.writeHead(401, { 'www-authenticate': 'Bearer' }).end(),
   '/403': (_, response) => response.writeHead(403).end(),
   '/404': (_, response) => response.writeHead(404, HTML).end('<h1>Lost</h1>'),
   '/page': (_, response) => response.writeHead(200, HTML).end('<h1>Welcome</h1>'),
@@ -53,6 +54,14 @@ describe('a server that is of no use', () => {
     expect(ended.stderr).toContain(cause);
     expect(ended.stderr).not.toContain(TOKEN);
   });
+
+  it.each(['/401', '/bearer'])(
+    'at %s has no OAuth, so a header is advised and no login',
+    async (path) => {
+      const { stderr } = await run(['list', '--url', origin + path]);
+      expect(stderr).toMatch(/as with --header "Authorization: Bearer <token>"\.\n$/);
+    },
+  );
 });
 
 it('names a refused connection, without the query', async () => {

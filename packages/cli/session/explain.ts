@@ -13,6 +13,7 @@ import type { Invocation } from '../arguments/invocation.js';
 import type { Target } from '../arguments/target.js';
 import { CliError, EXIT, messageOf } from '../cli-error.js';
 import { loginCommand } from '../login/login-command.js';
+import { HttpTransport } from './http-transport.js';
 import { StdioTransport } from './stdio-transport.js';
 
 /** Turns whatever ended a session into a message that names the cause, and an exit code. */
@@ -24,8 +25,9 @@ export function explain(
 ): CliError {
   const known = error instanceof ProtocolError ? error.data : error;
   if (known instanceof CliError && known.exitCode !== EXIT.connection) return known;
+  const hasOAuth = transport instanceof HttpTransport && transport.hasOAuth;
   const message =
-    known instanceof CliError ? known.message : describe(error, invocation, savedScope);
+    known instanceof CliError ? known.message : describe(error, invocation, hasOAuth, savedScope);
   if (!(transport instanceof StdioTransport)) return new CliError(EXIT.connection, message);
 
   const log = transport.log.trim() && ` Its stderr:\n${transport.log.trimEnd()}`;
@@ -37,13 +39,18 @@ export function describeRpcError({ code, message }: { code: number; message: str
   return `${message} (error ${code})`;
 }
 
-function describe(error: unknown, { target, revision }: Invocation, savedScope?: string): string {
+function describe(
+  error: unknown,
+  { target, revision }: Invocation,
+  hasOAuth: boolean,
+  savedScope?: string,
+): string {
   // The query may hold a key.
   const server = 'url' in target ? target.url.origin + target.url.pathname : 'The server';
   const cause = rootCause(error);
 
   if (cause instanceof SdkHttpError) {
-    const advice = cause.status === 401 ? ` To sign in, ${howToSignIn(target)}` : '';
+    const advice = cause.status === 401 && hasOAuth ? ` To sign in, ${howToSignIn(target)}` : '';
     return `${server} answered ${describeHttpError(cause)}${advice}`;
   }
   if (cause instanceof InsufficientScopeError) {

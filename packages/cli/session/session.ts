@@ -39,9 +39,7 @@ export async function withSession<T>(
     const tasks = new TasksClientExtension();
     const client = createClient({ ...negotiation, extensions: [tasks] });
     transport =
-      'url' in target
-        ? new HttpTransport(target.url, { requestInit: { headers: target.headers }, authProvider })
-        : new StdioTransport(target.stdio);
+      'url' in target ? new HttpTransport(target, authProvider) : new StdioTransport(target.stdio);
     await deadline.race(client.connect(transport, options));
     return { client, tasks, deadline, options };
   }
