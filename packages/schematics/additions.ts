@@ -17,7 +17,7 @@ const WIDTH = 76;
 
 export function additionsFor(
   project: Project,
-  controllers: readonly Controller[],
+  controllers: readonly Omit<Controller, 'obstacle'>[],
   modulePath: string,
   style: CodeStyle,
 ): Additions {

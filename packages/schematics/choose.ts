@@ -13,13 +13,18 @@ export async function chooseControllers(
   names: readonly string[] | undefined,
   context: SchematicContext,
 ): Promise<Controller[]> {
-  const labels = all.map((each) => labelOf(each, all));
+  const labels = all.filter(({ obstacle }) => !obstacle).map((each) => labelOf(each, all));
   const chosen = new Set<Controller>();
   for (const name of names ?? (await ask(labels, context))) {
-    const controller = all[labels.indexOf(name)];
+    const controller = all.find((each) => labelOf(each, all) === name);
     if (!controller) {
       const choices = labels.length > 0 ? `Choose from ${labels.join(', ')}` : 'None was found';
       throw new Error(`--controllers: "${name}" does not name one controller. ${choices}`);
+    }
+    if (controller.obstacle) {
+      throw new Error(
+        `--controllers: ${name} could stop the boot, as ${controller.obstacle}. Leave it out, and add it to "include" by hand if you are sure of it`,
+      );
     }
     if ([...chosen].some((other) => other !== controller && other.name === controller.name)) {
       throw new Error(

@@ -1,6 +1,7 @@
 import type TypeScript from 'typescript';
+import type { Reference } from './references.js';
 import { declarationOf, pathOf } from './sources.js';
-import { findAll, findDecorator } from './syntax.js';
+import { findAll, findCalls, findDecorator } from './syntax.js';
 import { ts } from './typescript.js';
 
 export interface Controller {
@@ -10,42 +11,49 @@ export interface Controller {
   readonly localName: string | undefined;
   /** The name under which its own file exports it. */
   readonly exportName: string | undefined;
+  /** Why it is not offered: in `include`, it could stop the boot. Completes "…, as". */
+  readonly obstacle: string | undefined;
 }
 
-/**
- * The controllers that `root` leads to, through modules and the constants and functions that they
- * use. One that no module has would stop the boot if it were included.
- */
+/** The classes that the app's modules list as controllers, under whatever decorator. */
 export function findControllers(
   sources: TypeScript.Program,
+  references: readonly Reference[],
   root: TypeScript.ClassDeclaration,
 ): Controller[] {
-  const controllers: Controller[] = [];
-  const reached = new Set<TypeScript.Node>([root]);
-  for (const node of reached) {
-    if (ts.isClassDeclaration(node) && findDecorator(node, 'Controller')) {
-      controllers.push(describe(sources, node, root));
-    } else if (mayListControllers(node)) {
-      for (const name of findAll(node, ts.isIdentifier)) {
-        const declaration = declarationOf(sources, name);
-        if (declaration) reached.add(declaration);
-      }
-    }
+  const found = new Map<TypeScript.ClassDeclaration, boolean>();
+  for (const { name, declaration, property, isCertain } of references) {
+    if (!declaration || !ts.isClassDeclaration(declaration)) continue;
+    const isListed = property === 'controllers' && !ts.findAncestor(name, ts.isHeritageClause);
+    if ((isListed && isCertain) || found.get(declaration)) found.set(declaration, true);
+    else if (findDecorator(declaration, 'Controller')) found.set(declaration, false);
   }
-  return controllers
-    .filter(({ localName, exportName }) => localName ?? exportName)
+  return [...found]
+    .map(([controller, isCertain]) => describe(sources, controller, isCertain, root))
     .sort((a, b) => a.name.localeCompare(b.name) || a.path.localeCompare(b.path));
 }
 
-function mayListControllers(node: TypeScript.Node): boolean {
-  return ts.isClassDeclaration(node)
-    ? findDecorator(node, 'Module') !== undefined
-    : ts.isVariableDeclaration(node) || ts.isFunctionDeclaration(node);
+/** Also looks in base classes, and in the app's own decorators. */
+function hasRoute(sources: TypeScript.Program, controller: TypeScript.ClassDeclaration): boolean {
+  const reached = new Set<TypeScript.Node>([controller]);
+  for (const node of reached) {
+    if (findCalls(node, /\b(Get|Post|Put|Patch|Delete|All|Head|Options|Search|Sse)$/).length > 0)
+      return true;
+    const parts = ts.isClassDeclaration(node)
+      ? [...findAll(node, ts.isDecorator), ...(node.heritageClauses ?? [])]
+      : [node];
+    for (const name of parts.flatMap((part) => findAll(part, ts.isIdentifier))) {
+      const declaration = declarationOf(sources, name);
+      if (declaration) reached.add(declaration);
+    }
+  }
+  return false;
 }
 
 function describe(
   sources: TypeScript.Program,
   controller: TypeScript.ClassDeclaration,
+  isCertain: boolean,
   root: TypeScript.ClassDeclaration,
 ): Controller {
   const checker = sources.getTypeChecker();
@@ -59,10 +67,11 @@ function describe(
     .flatMap((statement) => findAll(statement, ts.isIdentifier))
     // The last, as `A as B` has two.
     .findLast((each) => !ts.isTypeOnlyImportDeclaration(each.parent) && isIt(each));
-  return {
-    name,
-    path: pathOf(controller),
-    localName: controller.parent === root.parent ? name : imported?.text,
-    exportName: file && checker.getExportsOfModule(file).find(isIt)?.name,
-  };
+  const localName = controller.parent === root.parent ? name : imported?.text;
+  const exportName = file && checker.getExportsOfModule(file).find(isIt)?.name;
+  let obstacle: string | undefined;
+  if (!isCertain) obstacle = 'it may not always be registered';
+  else if (!hasRoute(sources, controller)) obstacle = 'no route was found in it';
+  else if (!localName && !exportName) obstacle = 'its file does not export it';
+  return { name, path: pathOf(controller), localName, exportName, obstacle };
 }

@@ -1,14 +1,17 @@
 import type TypeScript from 'typescript';
 import type { Additions } from './additions.js';
+import { labelOf } from './choose.js';
+import type { Controller } from './controllers.js';
 import type { Project } from './project.js';
 import { findCalls } from './syntax.js';
 import { ts } from './typescript.js';
 
-export function linesToAdd({ imports, modules }: Additions): string {
+export function linesToAdd({ imports, modules }: Additions, unknown: readonly string[]): string {
   return [
     'Add these lines to the root module:',
     '',
     ...imports.map((line) => `  ${line}`),
+    ...unknown.map((name) => `  // Import ${name} too.`),
     '',
     'And these to the "imports" of its @Module:',
     '',
@@ -36,23 +39,33 @@ function portIn(node: TypeScript.Node): string | undefined {
   return node.forEachChild(portIn);
 }
 
-export function nextSteps(
-  project: Project,
-  endpoint: string,
-  chosen: readonly string[],
-  offered: readonly string[],
-): string {
-  const tools =
-    chosen.length > 0
-      ? [`The routes of ${chosen.join(', ')} become tools, behind the guards that they have.`]
-      : [
-          'No route is a tool yet. List controllers in the "include" of McpRoutesModule.',
-          ...(offered.length > 0 ? [`The app has ${offered.join(', ')}.`] : []),
-        ];
+/** What became of each controller. */
+export function controllerNotes(
+  all: readonly Controller[],
+  chosen: readonly Controller[],
+  isEdited: boolean,
+): string[] {
+  const labels = (list: readonly Controller[]): string =>
+    list.map((each) => labelOf(each, all)).join(', ');
+  const offered = all.filter(({ obstacle }) => !obstacle);
+  const notes: string[] = [];
+  if (isEdited) {
+    notes.push(
+      chosen.length > 0
+        ? `The routes of ${labels(chosen)} become tools, behind the guards that they have.`
+        : 'No route is a tool yet. List controllers in the "include" of McpRoutesModule.',
+    );
+  }
+  if (chosen.length === 0 && offered.length > 0) notes.push(`The app has ${labels(offered)}.`);
+  for (const each of all) {
+    if (each.obstacle) notes.push(`${labels([each])} is not offered, as ${each.obstacle}.`);
+  }
+  return notes;
+}
+
+export function nextSteps(project: Project, endpoint: string, isEdited: boolean): string {
   return [
-    ...tools,
-    '',
-    'Next:',
+    isEdited ? 'Next:' : 'Once those lines are in:',
     `  1. Start the app: npx nest start ${project.key ? `${project.key} ` : ''}--watch`,
     '  2. Open the "MCP console" link in its log, and try a tool.',
     `  3. Give a client the URL ${endpoint}`,

@@ -1,3 +1,5 @@
+import type { SchematicContext } from '@angular-devkit/schematics';
+
 export interface Options {
   readonly sourceRoot: string;
   /** Undefined if the user is to be asked. */
@@ -8,7 +10,7 @@ export interface Options {
 /** Nest 11's CLI passes on its own flags too. It does not act on `-d`, so we do. */
 const NEST_FLAGS = ['skipInstall', 's', 'project', 'p', 'd'];
 
-export function readOptions(given: Record<string, unknown>): Options {
+export function readOptions(given: Record<string, unknown>, context: SchematicContext): Options {
   const { sourceRoot, controllers, ...others } = given;
   const unknown = Object.keys(others).find((name) => !NEST_FLAGS.includes(name));
   if (unknown) throw new Error(`Unknown option "${unknown}". The only one is --controllers`);
@@ -17,9 +19,11 @@ export function readOptions(given: Record<string, unknown>): Options {
   if (lists && !lists.every((list) => typeof list === 'string')) {
     throw new Error('--controllers takes class names, as in --controllers=CatsController');
   }
+  // The devkit takes `--dry-run` for itself, and has no public way to ask for it.
+  const workflow = context.engine.workflow as { _dryRun?: boolean } | null;
   return {
     sourceRoot: typeof sourceRoot === 'string' ? sourceRoot : 'src',
     controllers: lists?.flatMap((list) => list.split(',').map((name) => name.trim())),
-    dryRun: others.d === true,
+    dryRun: others.d === true || workflow?._dryRun === true,
   };
 }

@@ -1,7 +1,8 @@
 import type TypeScript from 'typescript';
 import { CannotEditError } from './cannot-edit.js';
+import { findApps } from './references.js';
 import { declarationOf, pathOf } from './sources.js';
-import { findCalls, findDecorator } from './syntax.js';
+import { findDecorator } from './syntax.js';
 import { ts } from './typescript.js';
 
 /** The class that the app gives to `NestFactory.create()`, alone or as `AppModule.register()`. */
@@ -13,7 +14,7 @@ export function findRootModule(
   if (!sources.getSourceFile(entryFile)) throw new CannotEditError(`there is no ${entry}`);
   const roots = sources
     .getSourceFiles()
-    .flatMap((file) => findCalls(file, /^NestFactory\s*\.create$/))
+    .flatMap(findApps)
     .map(({ arguments: [given] }) => {
       const name =
         given && ts.isCallExpression(given) && ts.isPropertyAccessExpression(given.expression)
@@ -31,22 +32,4 @@ export function findRootModule(
     throw new CannotEditError(`${pathOf(root)} has a syntax error`);
   }
   return root;
-}
-
-/** The file that already configures this package's `McpModule`, under whatever name. */
-export function findExistingSetup(sources: TypeScript.Program): string | undefined {
-  const checker = sources.getTypeChecker();
-  const isOurs = ({ expression }: TypeScript.CallExpression): boolean => {
-    if (!ts.isPropertyAccessExpression(expression)) return false;
-    const owner = expression.expression;
-    const name = ts.isPropertyAccessExpression(owner) ? owner.expression : owner;
-    const imported = checker.getSymbolAtLocation(name)?.declarations?.[0];
-    const from = ts.findAncestor(imported, ts.isImportDeclaration)?.moduleSpecifier;
-    return from?.getText().slice(1, -1) === 'nestjs-mcp-modules';
-  };
-  const call = sources
-    .getSourceFiles()
-    .flatMap((file) => findCalls(file, /\.forRoot(Async)?$/))
-    .find(isOurs);
-  return call && pathOf(call);
 }

@@ -4,9 +4,13 @@ import type TypeScript from 'typescript';
 import type { Project } from './project.js';
 import { ts } from './typescript.js';
 
+/** A stub of this package, so that the compiler follows `McpModule` through any re-export. */
+export const OUR_TYPES = '/node_modules/nestjs-mcp-modules/index.d.ts';
+
 /** The entry file and those of the app's own files that it imports. No library is read. */
 export function readSources(tree: Tree, project: Project): TypeScript.Program {
   const readFile = (path: string): string | undefined => {
+    if (path === OUR_TYPES) return 'export declare class McpModule {}';
     try {
       return path.includes('/node_modules/') ? undefined : tree.read(path)?.toString();
     } catch {

@@ -1,10 +1,10 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
-type Files = Record<string, string | Buffer>;
+type Files = Record<string, string | Buffer | { linkTo: string }>;
 
 const scratch = mkdtempSync(join(tmpdir(), 'mcp-nest-add-'));
 const runner = fork(new URL('run-schematic.js', import.meta.url), { execArgv: [] });
@@ -16,7 +16,7 @@ afterAll(() => {
 const MODULE = 'src/app.module.ts';
 const COMMON = "import { Module } from '@nestjs/common';\n";
 const controller = (name: string, keywords = 'export') =>
-  `import { Controller } from '@nestjs/common';\n@Controller()\n${keywords} class ${name} {}\n`;
+  `import { Controller, Get } from '@nestjs/common';\n@Controller()\n${keywords} class ${name} { @Get() find() {} }\n`;
 const moduleOf = (metadata: string, head = '', name = 'AppModule') =>
   `${COMMON}${head}\n@Module(${metadata})\nexport class ${name} {}\n`;
 const main = (rest = 'await app.listen(process.env.PORT ?? 3000);') =>
@@ -51,14 +51,20 @@ const WITH_CATS: Files = {
 };
 
 /** Runs the schematic in a new app. With `answer` there is a terminal, at which the user ticks those. */
-async function add(changes: Files = {}, options: object = {}, answer?: string[]) {
+async function add(
+  changes: Files = {},
+  { dryRun, ...options }: Record<string, unknown> = {},
+  answer?: string[],
+) {
   const folder = mkdtempSync(join(scratch, 'app-'));
   const files = { ...APP, ...changes };
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
+    if (typeof content === 'object' && 'linkTo' in content)
+      symlinkSync(join(folder, content.linkTo), join(folder, path));
+    else writeFileSync(join(folder, path), content);
   }
-  runner.send({ folder, options: { sourceRoot: 'src', ...options }, answer });
+  runner.send({ folder, options: { sourceRoot: 'src', ...options }, answer, dryRun });
   const [{ output, error, prompts, written }] = await once(runner, 'message');
   const read = (path: string) => readFileSync(join(folder, path), 'utf8');
   return { output, error, prompts, written, read, module: read(MODULE) };
@@ -115,7 +121,214 @@ describe('a new app', () => {
   });
 });
 
+describe('an McpModule that the app may have', () => {
+  const OURS = "import { McpModule } from 'nestjs-mcp-modules';\n";
+  const AI = moduleOf('{ imports: [McpModule.forRoot()] }', OURS, 'AiModule');
+  const root = (imports: string, head: string) => ({
+    [MODULE]: moduleOf(`{ imports: [${imports}] }`, head),
+  });
+  const from = (path: string) => root('AiModule', `import { AiModule } from '${path}';`);
+  const SHARED = {
+    'src/ai.ts': AI,
+    'src/shared.ts': `export * from './ai.js';\n${moduleOf('{}', '', 'DbModule')}`,
+  };
+
+  it.each<[string, Files]>([
+    [
+      'a re-export',
+      {
+        ...root('Mcp.forRoot()', "import { Mcp } from './mcp.js';"),
+        'src/mcp.ts': "export { McpModule as Mcp } from 'nestjs-mcp-modules';",
+      },
+    ],
+    [
+      'a barrel',
+      {
+        ...root('McpModule.forRoot()', "import { McpModule } from './mcp.js';"),
+        'src/mcp.ts': "export * from 'nestjs-mcp-modules';",
+      },
+    ],
+    ['a namespace', root('mcp.McpModule.forRoot()', "import * as mcp from 'nestjs-mcp-modules';")],
+    ['a constant', root('...ai', `${OURS}const Mcp = McpModule;\nconst ai = [Mcp.forRoot()];`)],
+    [
+      'a path alias',
+      {
+        ...root('Mcp.forRoot()', "import { Mcp } from '@app/ai';"),
+        'tsconfig.json': '{ "compilerOptions": { "paths": { "@app/*": ["./libs/*"] } } }',
+        'libs/ai/index.ts': "export { McpModule as Mcp } from 'nestjs-mcp-modules';",
+      },
+    ],
+    ['a module of a barrel', { ...SHARED, ...from('./shared.js') }],
+  ])('is found through %s', async (_, files) => {
+    const { written, output } = await add(files);
+    expect(written).toEqual([]);
+    expect(output).toContain('already imports McpModule');
+  });
+
+  it.each<[string, Files]>([
+    ['a condition', root('...(isOn ? [McpModule.forRoot()] : [])', OURS)],
+    [
+      'a push',
+      root(
+        '...list',
+        `import { list } from './list.js';\nimport { AiModule } from './ai.js';\nif (isOn) list.push(AiModule);`,
+      ),
+    ],
+    ['a whole namespace', root('...Object.values(all)', "import * as all from './shared.js';")],
+    ['import()', root("import('./ai.js').then((file) => file.AiModule)", '')],
+    ['destructuring', root('AiModule', "const { AiModule } = await import('./ai.js');")],
+    ['require()', root("require('./other').AiModule", '')],
+    ['an alias that only the bundler knows', from('~/ai')],
+    ['a file that is missing', from('./generated.js')],
+    [
+      'a package of the workspace',
+      { ...from('@shop/ai'), 'ai/package.json': '{}', 'node_modules/@shop/ai': { linkTo: 'ai' } },
+    ],
+    [
+      'a library that depends on this one',
+      {
+        ...from('ai/nest'),
+        'node_modules/ai/package.json': '{ "peerDependencies": { "nestjs-mcp-modules": "*" } }',
+      },
+    ],
+  ])('is not doubled where %s hides it', async (_, files) => {
+    const { written, output } = await add({
+      ...SHARED,
+      'src/list.ts': 'export const list = [];',
+      ...files,
+    });
+    expect(written).toEqual([]);
+    expect(output).toMatch(/may already have.*Add these lines/s);
+  });
+
+  it.each<[string, Files]>([
+    ['an unused module of a barrel', root('DbModule', "import { DbModule } from './shared.js';")],
+    [
+      'an unused module of a namespace',
+      root('all.DbModule', "import * as all from './shared.js';"),
+    ],
+    [
+      'an unused module beside a used one',
+      {
+        ...root('Db', "import { Db } from './ai.js';"),
+        'src/ai.ts': `${AI}@Module({})\nexport class Db {}`,
+      },
+    ],
+    ['another library', { ...from('ai'), 'node_modules/ai/package.json': '{}' }],
+    [
+      "a module's options",
+      root(
+        'ConfigModule.forRoot({ load: [config] })',
+        "import { ConfigModule } from '@nestjs/config';\nimport { config } from '@shop/config';",
+      ),
+    ],
+  ])('is not seen in %s', async (_, files) => {
+    expect((await add({ ...SHARED, ...files })).written).toEqual([`/${MODULE}`]);
+  });
+});
+
 describe('controllers', () => {
+  const withCats = (metadata: string, cats = controller('Cats'), head = '') => ({
+    'src/cats.ts': cats,
+    [MODULE]: moduleOf(metadata, `import { Cats } from './cats.js';\n${head}`),
+  });
+  const LISTED = '{ controllers: [Cats] }';
+  const DEV = '@Module({ controllers: [Cats] })\nclass Dev {}';
+  const dynamic = (body: string) => `@Module({})\nclass Dev { static register() { ${body} } }`;
+  const RETURN = 'return { module: Dev, controllers: [Cats] };';
+
+  it.each<[string, Files]>([
+    [
+      'a composed decorator',
+      withCats(
+        LISTED,
+        'const Api = () => applyDecorators(Controller());\n@Api() export class Cats { @Get() find() {} }',
+      ),
+    ],
+    [
+      'a composed route',
+      withCats(
+        LISTED,
+        'const Read = () => applyDecorators(Get());\n@Controller() export class Cats { @Read() find() {} }',
+      ),
+    ],
+    [
+      'inherited routes',
+      withCats(
+        LISTED,
+        'class Base { @Post() add() {} }\n@Controller() export class Cats extends Base {}',
+      ),
+    ],
+    ['a forwardRef', withCats('{ imports: [forwardRef(() => Dev)] }', undefined, DEV)],
+    ['a dynamic module', withCats('{ imports: [Dev.register()] }', undefined, dynamic(RETURN))],
+    [
+      'a second, conditional way in',
+      withCats('{ imports: [...(isDev ? [Dev] : []), Dev] }', undefined, DEV),
+    ],
+  ])('are offered with %s', async (_, files) => {
+    const { prompts, module } = await add(files, {}, ['Cats']);
+    expect(prompts).toEqual([{ multiselect: true, items: ['Cats'] }]);
+    expect(module).toContain('include: [Cats]');
+  });
+
+  const SOMETIMES = 'it may not always be registered';
+  it.each<[string, Files]>([
+    [SOMETIMES, withCats('{ controllers: isDev ? [Cats] : [] }')],
+    [SOMETIMES, withCats('{ imports: [isDev && Dev] }', undefined, DEV)],
+    [SOMETIMES, withCats('{ imports: [...[Dev].filter(isOn)] }', undefined, DEV)],
+    [
+      SOMETIMES,
+      withCats("{ imports: [ConditionalModule.registerWhen(Dev, 'DEV')] }", undefined, DEV),
+    ],
+    [
+      SOMETIMES,
+      withCats(
+        '{ controllers }',
+        undefined,
+        'const controllers = [];\nif (isDev) controllers.push(Cats);',
+      ),
+    ],
+    [
+      SOMETIMES,
+      withCats(
+        '{ imports: [Dev.register()] }',
+        undefined,
+        dynamic(`if (isOff) return { module: Dev }; ${RETURN}`),
+      ),
+    ],
+    [SOMETIMES, withCats('{ imports: [Dev] }', undefined, dynamic(RETURN))],
+    [
+      'no route was found in it',
+      withCats(LISTED, "@Controller() export class Cats { @MessagePattern('cats') find() {} }"),
+    ],
+  ])('are not offered if %s (%#)', async (reason, files) => {
+    const { prompts, output } = await add(files, {}, []);
+    expect(prompts).toEqual([]);
+    expect(output).toContain(`Cats is not offered, as ${reason}.`);
+    expect(await add(files, { controllers: 'Cats' })).toMatchObject({
+      error: expect.stringContaining(`Cats could stop the boot, as ${reason}`),
+      written: [],
+    });
+  });
+
+  it('stay in the printed lines if no root module is found', async () => {
+    const { output } = await add({ 'src/main.ts': 'serve();' }, { controllers: 'Cats,Dogs' });
+    expect(output).toMatch(/Import Cats too.*Import Dogs too.*include: \[Cats, Dogs\]/s);
+  });
+
+  it.each<[Files, object]>([
+    [{}, { dryRun: true }],
+    [{}, { d: true }],
+    [withCats('{ imports, controllers: [Cats] }'), {}],
+  ])('are not said to be tools if nothing was changed (%#)', async (files, options) => {
+    const { output } = await add(
+      { ...withCats(LISTED), ...files },
+      { controllers: 'Cats', ...options },
+    );
+    expect(output).toMatch(/No file was changed.*include: \[Cats\].*Once those lines are in/s);
+    expect(output).not.toContain('become tools');
+  });
+
   it('are offered if a module has them, with none ticked', async () => {
     const { prompts, module } = await add(WITH_CATS, {}, ['CatsController']);
     expect(prompts).toEqual([{ multiselect: true, items: ['AppController', 'CatsController'] }]);
@@ -288,7 +501,7 @@ describe('formatting', () => {
   });
 });
 
-it.each<[string, Files, object?]>([
+it.each<[string, Files, Record<string, unknown>?]>([
   ['is not given a plain object', { [MODULE]: moduleOf('metadata') }],
   ['is not given a plain object', { [MODULE]: moduleOf('{ imports: [], ...shared }') }],
   ['is not written as an array', { [MODULE]: moduleOf('{ imports }') }],
@@ -296,6 +509,7 @@ it.each<[string, Files, object?]>([
   [
     'already uses the name McpModule',
     {
+      'node_modules/@rekog/mcp-nest/package.json': '{}',
       [MODULE]: moduleOf(
         '{ imports: [McpModule.forRoot()] }',
         "import { McpModule } from '@rekog/mcp-nest';",

@@ -6,9 +6,10 @@ import { join } from 'node:path';
 import { lastValueFrom } from 'rxjs';
 import { manifest, root } from '../../scripts/lib/project.js';
 
-process.on('message', async ({ folder, options, answer }) => {
+process.on('message', async ({ folder, options, answer, dryRun }) => {
   const result = { output: '', error: null, prompts: [], written: [] };
-  const workflow = new NodeWorkflow(folder, { schemaValidation: true });
+  process.chdir(folder);
+  const workflow = new NodeWorkflow(folder, { schemaValidation: true, dryRun });
   workflow.reporter.subscribe(({ path }) => result.written.push(path));
   if (answer) {
     workflow.registry.usePromptProvider(async ([prompt]) => {
