@@ -19,7 +19,7 @@ export function nestAdd(given: Record<string, unknown>): Rule {
   return async (tree, context) => {
     const { logger } = context;
     const options = readOptions(given, context);
-    const project = readProject(tree, options.sourceRoot);
+    const project = readProject(tree, options);
     const sources = readSources(tree, project);
     const entry = sources.getSourceFile(project.entryFile);
 
@@ -34,7 +34,7 @@ export function nestAdd(given: Record<string, unknown>): Rule {
     let all: Controller[] = [];
     let chosen: Controller[] = [];
     let isEdited = false;
-    // With no root module, nothing is known of the controllers but the names that were given.
+    // If the app cannot be read, nothing is known of the controllers but the names that were given.
     let unknown = options.controllers ?? [];
     let additions = additionsFor(
       project,
@@ -46,11 +46,11 @@ export function nestAdd(given: Record<string, unknown>): Rule {
       const root = findRootModule(sources, project.entryFile);
       const path = pathOf(root);
       const style = styleOf(root.getSourceFile(), project.isEsm);
+      checkHasNoSetup(sources, references);
       all = findControllers(sources, references, root);
       chosen = await chooseControllers(all, options.controllers, context);
       unknown = [];
       additions = additionsFor(project, chosen, path, style);
-      checkHasNoSetup(sources, references);
       if (!tree.read(path)?.equals(Buffer.from(root.getSourceFile().text))) {
         throw new CannotEditError(`${path} is not in UTF-8`);
       }

@@ -2,6 +2,8 @@ import type { SchematicContext } from '@angular-devkit/schematics';
 
 export interface Options {
   readonly sourceRoot: string;
+  /** Only Nest 11's CLI passes it on. */
+  readonly project: string | undefined;
   /** Undefined if the user is to be asked. */
   readonly controllers: readonly string[] | undefined;
   readonly dryRun: boolean;
@@ -19,10 +21,12 @@ export function readOptions(given: Record<string, unknown>, context: SchematicCo
   if (lists && !lists.every((list) => typeof list === 'string')) {
     throw new Error('--controllers takes class names, as in --controllers=CatsController');
   }
+  const project = others.project ?? others.p;
   // The devkit takes `--dry-run` for itself, and has no public way to ask for it.
   const workflow = context.engine.workflow as { _dryRun?: boolean } | null;
   return {
     sourceRoot: typeof sourceRoot === 'string' ? sourceRoot : 'src',
+    project: typeof project === 'string' ? project : undefined,
     controllers: lists?.flatMap((list) => list.split(',').map((name) => name.trim())),
     dryRun: others.d === true || workflow?._dryRun === true,
   };

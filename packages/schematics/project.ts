@@ -1,8 +1,10 @@
 import type { Tree } from '@angular-devkit/schematics';
 import { posix } from 'node:path';
+import type { Options } from './options.js';
 import { ts } from './typescript.js';
 
 interface ProjectConfig {
+  readonly type?: string;
   readonly sourceRoot?: string;
   readonly entryFile?: string;
   readonly compilerOptions?: { readonly tsConfigPath?: string };
@@ -38,12 +40,18 @@ function readJson(tree: Tree, path: string | undefined): unknown {
 }
 
 /** Nest's CLI names the chosen project of a monorepo only by its `sourceRoot`. */
-export function readProject(tree: Tree, sourceRoot: string): Project {
+export function readProject(tree: Tree, { sourceRoot, project }: Options): Project {
   const manifest = readJson(tree, 'package.json') as Manifest;
   const configFile = NEST_CONFIGS.find((path) => tree.exists(path));
   const config = readJson(tree, configFile) as NestConfig;
-  const [key, own] =
-    Object.entries(config.projects ?? {}).find(([, each]) => each.sourceRoot === sourceRoot) ?? [];
+  const projects = Object.entries(config.projects ?? {});
+  const [key, own] = projects.find(([, each]) => each.sourceRoot === sourceRoot) ?? [];
+  const apps = projects.filter(([, { type }]) => type !== 'library').map(([name]) => name);
+  // For a name that it does not know, Nest's CLI gives the default app.
+  const asked = project ?? key;
+  if (asked !== undefined && apps.length > 0 && !apps.includes(asked)) {
+    throw new Error(`"${asked}" is no app of this monorepo. Choose from ${apps.join(', ')}`);
+  }
   const tsConfig = (own ?? config).compilerOptions?.tsConfigPath ?? 'tsconfig.json';
   return {
     name: key ?? manifest.name,

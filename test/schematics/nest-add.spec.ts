@@ -311,8 +311,9 @@ describe('controllers', () => {
     });
   });
 
-  it('stay in the printed lines if no root module is found', async () => {
-    const { output } = await add({ 'src/main.ts': 'serve();' }, { controllers: 'Cats,Dogs' });
+  it.each<[string, Files]>([['no root module is found', { 'src/main.ts': 'serve();' }],
+  ['their module is not read', { [MODULE]: moduleOf('{ imports: [Pets] }', "import { Pets } from '@shop/pets';") }]])('stay in the printed lines if %s', async (_, files) => {
+    const { output } = await add(files, { controllers: 'Cats,Dogs' });
     expect(output).toMatch(/Import Cats too.*Import Dogs too.*include: \[Cats, Dogs\]/s);
   });
 
@@ -444,6 +445,26 @@ describe('layouts', () => {
     expect(read(written[0])).toContain("import { CatsController } from '../../../libs/cats/cats';");
     expect(read(written[0])).toContain("name: 'admin'");
     expect(output).toContain('nest start admin --watch');
+  });
+
+  it.each([
+    ['cats', { sourceRoot: 'libs/cats' }],
+    ['shpo', { project: 'shpo' }],
+  ])('refuses the project %s, which is no app', async (name, options) => {
+    const projects = { shop: { sourceRoot: 'src' }, cats: { type: 'library', sourceRoot: 'libs/cats' } };
+    expect(await add({ 'nest-cli.json': JSON.stringify({ projects }) }, options)).toMatchObject({
+      error: `"${name}" is no app of this monorepo. Choose from shop`,
+      written: [],
+    });
+  });
+
+  it.each(['export default class AppModule {}', 'class AppModule {}\nexport default AppModule;', 'export default class {}'])(
+    'edits a module written as %j', async (declaration) => {
+    const { module } = await add({
+      'src/main.ts': main().replace('{ AppModule }', 'AppModule'),
+      [MODULE]: String(APP[MODULE]).replace('export class AppModule {}', declaration),
+    }, { controllers: 'AppController' });
+    expect(module).toContain('include: [AppController]');
   });
 
   it('edits an app that is all in main.ts', async () => {
