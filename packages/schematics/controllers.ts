@@ -1,7 +1,7 @@
 import type TypeScript from 'typescript';
 import type { Reference } from './references.js';
 import { declarationOf, pathOf } from './sources.js';
-import { findAll, findCalls, findDecorator } from './syntax.js';
+import { findAll, findCalls, findDecorator, isQualifier } from './syntax.js';
 import { ts } from './typescript.js';
 
 export interface Controller {
@@ -24,7 +24,7 @@ export function findControllers(
   const found = new Map<TypeScript.ClassDeclaration, boolean>();
   for (const { name, declaration, property, isCertain } of references) {
     if (!declaration || !ts.isClassDeclaration(declaration)) continue;
-    const isListed = property === 'controllers' && !ts.findAncestor(name, ts.isHeritageClause);
+    const isListed = property === 'controllers' && !isQualifier(name);
     if ((isListed && isCertain) || found.get(declaration)) found.set(declaration, true);
     else if (findDecorator(declaration, 'Controller')) found.set(declaration, false);
   }

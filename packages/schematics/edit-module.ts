@@ -92,7 +92,15 @@ function breakLines(list: List, style: CodeStyle): string {
   breakAt(list.end - 1, outer);
   const last = items.at(-1);
   if (last && !items.hasTrailingComma) text = insert(text, last.end, style.trailingComma);
-  for (const item of items.toReversed()) breakAt(item.getStart(), outer + style.indent);
+  for (const item of items.toReversed()) {
+    const start = item.getStart();
+    // Its other lines move with it, unless a line break may be within a string.
+    if (!beginsLine(start) && !/`|\\$/m.test(item.getText())) {
+      const moved = item.getText().replace(/\n(?![\r\n])/g, `\n${style.indent}`);
+      text = text.slice(0, start) + moved + text.slice(item.end);
+    }
+    breakAt(start, outer + style.indent);
+  }
   return text;
 }
 

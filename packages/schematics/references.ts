@@ -1,6 +1,6 @@
 import type TypeScript from 'typescript';
 import { declarationOf } from './sources.js';
-import { findAll, findCalls } from './syntax.js';
+import { findAll, findCalls, isQualifier } from './syntax.js';
 import { ts } from './typescript.js';
 
 /** A name in code that the app may use. */
@@ -30,7 +30,9 @@ export function findReferences(sources: TypeScript.Program): Reference[] {
     if (!file) return node.forEachChild((child) => visit(child, property, isCertain));
     for (const each of checker.getExportsOfModule(file)) {
       const declaration = declarationOf(sources, each);
-      if (declaration) follow(declaration, property, false);
+      if (!declaration) continue;
+      references.push({ name: declaration, declaration, property, isCertain: false });
+      follow(declaration, property, false);
     }
   }
 
@@ -42,8 +44,7 @@ export function findReferences(sources: TypeScript.Program): Reference[] {
       if (declaration === node.parent) return;
       references.push({ name: node, declaration, property, isCertain });
       // In `shared.CatsModule`, the rest of the namespace is not used.
-      const isQualifier = ts.isPropertyAccessExpression(node.parent) && node.parent.name !== node;
-      if (declaration && !(isQualifier && ts.isSourceFile(declaration))) {
+      if (declaration && !(isQualifier(node) && ts.isSourceFile(declaration))) {
         follow(declaration, property, isCertain);
       }
       return;

@@ -21,6 +21,11 @@ export function findCalls(root: TypeScript.Node, callee: RegExp): TypeScript.Cal
   );
 }
 
+/** Whether `name` is the `a` of `a.b`. */
+export function isQualifier(name: TypeScript.Node): boolean {
+  return ts.isPropertyAccessExpression(name.parent) && name.parent.expression === name;
+}
+
 /** The call in a class's `@name(…)`. */
 export function findDecorator(
   node: TypeScript.ClassDeclaration,

@@ -271,9 +271,24 @@ describe('controllers', () => {
     expect(module).toContain('include: [Cats]');
   });
 
+  it('are not confused with the class that makes one', async () => {
+    const maker =
+      'export class Cats { static make() { @Controller() class Made { @Get() find() {} } return Made; } }';
+    const { prompts } = await add(withCats('{ controllers: [Cats.make()] }', maker), {}, []);
+    expect(prompts).toEqual([]);
+  });
+
   const SOMETIMES = 'it may not always be registered';
   it.each<[string, Files]>([
     [SOMETIMES, withCats('{ controllers: isDev ? [Cats] : [] }')],
+    [
+      SOMETIMES,
+      withCats(
+        '{ controllers: Object.values(all) }',
+        undefined,
+        "import * as all from './cats.js';",
+      ),
+    ],
     [SOMETIMES, withCats('{ imports: [isDev && Dev] }', undefined, DEV)],
     [SOMETIMES, withCats('{ imports: [...[Dev].filter(isOn)] }', undefined, DEV)],
     [
@@ -311,8 +326,13 @@ describe('controllers', () => {
     });
   });
 
-  it.each<[string, Files]>([['no root module is found', { 'src/main.ts': 'serve();' }],
-  ['their module is not read', { [MODULE]: moduleOf('{ imports: [Pets] }', "import { Pets } from '@shop/pets';") }]])('stay in the printed lines if %s', async (_, files) => {
+  it.each<[string, Files]>([
+    ['no root module is found', { 'src/main.ts': 'serve();' }],
+    [
+      'their module is not read',
+      { [MODULE]: moduleOf('{ imports: [Pets] }', "import { Pets } from '@shop/pets';") },
+    ],
+  ])('stay in the printed lines if %s', async (_, files) => {
     const { output } = await add(files, { controllers: 'Cats,Dogs' });
     expect(output).toMatch(/Import Cats too.*Import Dogs too.*include: \[Cats, Dogs\]/s);
   });
@@ -451,19 +471,28 @@ describe('layouts', () => {
     ['cats', { sourceRoot: 'libs/cats' }],
     ['shpo', { project: 'shpo' }],
   ])('refuses the project %s, which is no app', async (name, options) => {
-    const projects = { shop: { sourceRoot: 'src' }, cats: { type: 'library', sourceRoot: 'libs/cats' } };
+    const projects = {
+      shop: { sourceRoot: 'src' },
+      cats: { type: 'library', sourceRoot: 'libs/cats' },
+    };
     expect(await add({ 'nest-cli.json': JSON.stringify({ projects }) }, options)).toMatchObject({
       error: `"${name}" is no app of this monorepo. Choose from shop`,
       written: [],
     });
   });
 
-  it.each(['export default class AppModule {}', 'class AppModule {}\nexport default AppModule;', 'export default class {}'])(
-    'edits a module written as %j', async (declaration) => {
-    const { module } = await add({
-      'src/main.ts': main().replace('{ AppModule }', 'AppModule'),
-      [MODULE]: String(APP[MODULE]).replace('export class AppModule {}', declaration),
-    }, { controllers: 'AppController' });
+  it.each([
+    'export default class AppModule {}',
+    'class AppModule {}\nexport default AppModule;',
+    'export default class {}',
+  ])('edits a module written as %j', async (declaration) => {
+    const { module } = await add(
+      {
+        'src/main.ts': main().replace('{ AppModule }', 'AppModule'),
+        [MODULE]: (APP[MODULE] as string).replace('export class AppModule {}', declaration),
+      },
+      { controllers: 'AppController' },
+    );
     expect(module).toContain('include: [AppController]');
   });
 
@@ -512,6 +541,14 @@ describe('formatting', () => {
     [
       "{ 'imports': [A, ...b /* c */] }",
       "{\n  'imports': [\n    A,\n    ...b, /* c */\n    MCP,\n  ],\n}",
+    ],
+    [
+      '{\n  imports: [A.forRoot({\n    b: 1,\n  })],\n}',
+      '{\n  imports: [\n    A.forRoot({\n      b: 1,\n    }),\n    MCP,\n  ],\n}',
+    ],
+    [
+      '{\n  imports: [A.forRoot(`\nb`)],\n}',
+      '{\n  imports: [\n    A.forRoot(`\nb`),\n    MCP,\n  ],\n}',
     ],
     ['{ // a\n  exports: [],\n}', '{ // a\n  imports: [\n    MCP,\n  ],\n  exports: [],\n}'],
     ['{\n  imports: [\n    // A,\n  ],\n}', '{\n  imports: [\n    // A,\n    MCP,\n  ],\n}'],
