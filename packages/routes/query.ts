@@ -1,5 +1,5 @@
 import { canonicalJson, McpValidationError } from '../core/index.js';
-import { getOwn, isJsonObject, type JsonObject } from '../json-schema/index.js';
+import { getOwn, isJsonObject, omit, type JsonObject } from '../json-schema/index.js';
 import type { Field } from './arguments/fields.js';
 
 /** What the app's own parser makes of a query. */
@@ -35,13 +35,31 @@ export function writeQuery(values: JsonObject, fields: readonly Field[], parse: 
   // One key can spoil another, as `tenant[]` does `tenant`, and a parser stops after so many.
   const query = [...chosen.values()].map(textOf).join('&');
   const parsed = parse(query);
-  for (const [key, form] of chosen) if (!readsBack(key, form, parsed)) throw unwritable(key);
+  // `filter[owner]` lands inside `filter`, and is checked by itself.
+  const nested = [...chosen.keys()]
+    .filter((key) => fieldOf(key) && getOwn(parsed, key) === undefined)
+    .map(partsOf)
+    .filter((path) => path.length > 1);
+  const outer = nested.reduce(withoutPath, parsed);
+  for (const [key, form] of chosen) {
+    const holdsNested = nested.some(([first]) => first === key);
+    if (!readsBack(key, form, holdsNested ? outer : parsed)) throw unwritable(key);
+  }
   return query;
 }
 
 /** The keys that a parser may make of a name such as `filter[ids][]` or `page.size`. */
 export function partsOf(name: string): string[] {
   return name.split(/[[\].]/).filter(Boolean);
+}
+
+/** A query's values, less the one that those keys lead to. */
+export function withoutPath(value: unknown, path: readonly string[]): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutPath(item, path));
+  const [key = '', ...rest] = path;
+  if (!isJsonObject(value) || !Object.hasOwn(value, key)) return value;
+  if (rest.length === 0) return omit(value, [key]);
+  return { ...value, [key]: withoutPath(value[key], rest) };
 }
 
 function formsOf(

@@ -46,8 +46,11 @@ export async function toolOf(
   };
 
   const handle = async (args: JsonObject, ctx: McpContext): Promise<unknown> => {
-    const values = input.place(args, fixed && (await input.fixedFor(ctx)));
-    const query = writeQuery(values.query, input.fields, (text) => routes.parseQuery(text));
+    const fixedValues = fixed && (await input.fixedFor(ctx));
+    const values = input.place(args, fixedValues);
+    const query = writeQuery(values.query, input.fieldsWith(fixedValues), (text) =>
+      routes.parseQuery(text),
+    );
     // Ahead of the question, so that no one is asked about a request that cannot be sent.
     const send = routes.prepare(
       route,

@@ -61,6 +61,11 @@ class ItemDto {
 
 class ChangeItemDto extends PartialType(ItemDto) {}
 
+class AlarmDto {
+  @IsOptional() @IsInt() volume?: number = 3;
+  @ApiPropertyOptional({ nullable: true }) @IsOptional() @IsInt() snooze?: number | null = 5;
+}
+
 class DocumentedDto {
   @ApiProperty({ maxLength: 2 }) code!: string;
   @ApiPropertyOptional() anything?: string | number;
@@ -150,6 +155,9 @@ class AppController {
     @Body() body: ChangeItemDto,
   ) {
     return { id, other, body };
+  }
+  @Patch('alarm') alarm(@Body() body: AlarmDto) {
+    return body;
   }
   @Post('loose') loose(@Body() body: DocumentedDto) {
     return body;
@@ -265,6 +273,10 @@ describe.each(ADAPTERS)("the arguments of a route's tool, on %s", (adapter) => {
     expect(await call('create', { id: 1, name: 'admin' })).toMatch(
       /^error: 400 Bad Request: name must match/,
     );
+  });
+
+  it('clear a field that has a default only if it is declared nullable', async () => {
+    expect(await call('alarm', { volume: null, snooze: null })).toEqual({ snooze: null });
   });
 
   it('are read from Zod', async () => {

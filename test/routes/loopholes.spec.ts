@@ -3,7 +3,7 @@ import { AuthGuard, PassportModule, PassportStrategy } from '@nestjs/passport';
 import { ApiBody } from '@nestjs/swagger';
 import type { McpRouteOptions } from 'nestjs-mcp-modules/routes';
 import { Strategy } from 'passport-http-bearer';
-import { PLATFORMS, useApp, withApp } from '../support/app.js';
+import { bootError, PLATFORMS, useApp, withApp } from '../support/app.js';
 import { outcome, routesApp, toolsAt } from './support.js';
 
 describe('`omit` and `fixed`', () => {
@@ -35,6 +35,46 @@ describe('`omit` and `fixed`', () => {
     const query = { filter: { deleted: true, colour: 'red' } };
     const { answer } = await call('search', { omit: ['filter[deleted]'] }, { query });
     expect(answer).toEqual({ filter: { colour: 'red' } });
+  });
+
+  it('set a name with brackets, beside what the model puts in that object', () =>
+    withApp(
+      routesApp([AppController], {
+        configure: (app: any) => app.set('query parser', 'extended'),
+        routes: {
+          configure: ({ method }) =>
+            method === 'search' && { fixed: { 'filter[owner][id]': 7, 'filter[tags][]': 'a' } },
+        },
+      }),
+      async ({ url }) => {
+        const search = (query?: object) => outcome(url, 'app_search', { query });
+        const filter = { owner: { id: '7' }, tags: ['a'] };
+        expect(await search()).toEqual({ filter });
+        expect(await search({ filter: { owner: { id: 8 }, tags: ['b'] } })).toEqual({ filter });
+        expect(await search({ filter: { owner: { id: 8, name: 'bo' }, size: 2 } })).toEqual({
+          filter: { owner: { id: '7', name: 'bo' }, tags: ['a'], size: '2' },
+        });
+        for (const query of [
+          { filter: 'all' },
+          { filter: [{ size: 2 }] },
+          { filter: { owner: 8 } },
+          { filter: { 'owner][id': 8 } },
+          { 'filter[owner][id][]': 8 },
+        ]) {
+          expect(await search(query)).toMatch(/^error: .*cannot be written in a query/);
+        }
+      },
+    ));
+
+  it.each([
+    ['search', 'filter.owner'],
+    ['save', 'owner.id'],
+    ['save', 'owner[id]'],
+  ])('stop the boot if "%s" is given %s, which would not be reached', async (method, name) => {
+    const configure = (route) => route.method === method && { fixed: { [name]: 7 } };
+    const message = await bootError(routesApp([AppController], { routes: { configure } }));
+    expect(message).toContain(`"fixed" names "${name}", which the route lacks`);
+    expect(message).toContain('only in an open query, as in "filter[owner]"');
   });
 
   it('keep a key out of each item, where a body may be one object or many', async () => {

@@ -19,7 +19,7 @@ import {
   type JsonObject,
 } from '../../json-schema/index.js';
 import type { McpRouteOptions } from '../options.js';
-import { partsOf } from '../query.js';
+import { partsOf, withoutPath } from '../query.js';
 import { apiParametersOf } from '../swagger.js';
 import { fieldsOf, isOpen, type Field, type Source } from './fields.js';
 import { ValueSchemas } from './value-schemas.js';
@@ -29,12 +29,6 @@ export interface RouteValues {
   readonly params: JsonObject;
   readonly query: JsonObject;
   readonly body: unknown;
-}
-
-/** Where a key of `omit` or `fixed` leads. With no key, it is a whole body or query. */
-interface Place {
-  readonly source: Source;
-  readonly key: string | undefined;
 }
 
 /** The arguments of one route's tool. Given as the tool's `input`, it becomes a schema when core resolves it. */
@@ -122,7 +116,7 @@ export class RouteArguments {
       query: {},
       body: hasBody ? {} : undefined,
     };
-    const put = ({ source, key }: Place, value: unknown): void => {
+    const put = ({ source, key }: Field, value: unknown): void => {
       if (key === undefined) parts[source] = value;
       else if (isJsonObject((parts[source] ??= {}))) setOwn(parts[source], key, value);
       else throw new McpValidationError([{ path: [source], message: 'must be an object' }]);
@@ -156,6 +150,11 @@ export class RouteArguments {
     return parts as RouteValues;
   }
 
+  /** Its fields, and the keys of open ones that a call's fixed values name. */
+  fieldsWith(fixed: JsonObject = {}): Field[] {
+    return [...this.fields, ...Object.keys(fixed).flatMap((name) => this.placesOf('fixed', name))];
+  }
+
   private hide(): void {
     const { omit: omitted = [], fixed = {} } = this.options;
     const isComputed = typeof fixed === 'function';
@@ -163,7 +162,7 @@ export class RouteArguments {
       ? []
       : Object.keys(fixed).flatMap((name) => this.placesOf('fixed', name));
     const ofOmit = omitted.flatMap((name) => this.placesOf('omit', name));
-    const among = (places: readonly Place[], { source, key }: Field): boolean =>
+    const among = (places: readonly Field[], { source, key }: Field): boolean =>
       places.some((place) => place.source === source && place.key === key);
 
     const needed = this.fields.find(
@@ -185,15 +184,22 @@ export class RouteArguments {
   }
 
   /** A name means each field that has it, before or after a clash. Failing that, it is a key of the open ones. */
-  private placesOf(option: string, name: string): Place[] {
+  private placesOf(option: string, name: string): Field[] {
     const named = this.fields.filter((field) => field.name === name || field.key === name);
     if (named.length > 0) return named;
-    const open = this.fields.filter(isOpen);
+    // Only a query's parser takes a name apart. In a body, the nested key would stay the model's.
+    const open = this.fields.filter(
+      (field) => isOpen(field) && (field.source === 'query' || !name.includes('[')),
+    );
     if (open.length > 0 && !name.includes('.'))
-      return open.map(({ source }) => ({ source, key: name }));
+      return open.map(({ source }) => ({ name, source, key: name, schema: {}, required: false }));
     const known = this.fields.map((field) => field.name).join(', ') || 'none';
+    const hint =
+      partsOf(name).length > 1
+        ? '. A nested key can be named only in an open query, as in "filter[owner]"'
+        : '';
     throw new Error(
-      `"${option}" names "${name}", which the route lacks. Its arguments are: ${known}`,
+      `"${option}" names "${name}", which the route lacks. Its arguments are: ${known}${hint}`,
     );
   }
 }
@@ -202,14 +208,6 @@ export class RouteArguments {
 function without(value: unknown, keys: readonly string[]): unknown {
   if (Array.isArray(value)) return value.map((item) => without(item, keys));
   return isJsonObject(value) ? omit(value, keys) : value;
-}
-
-function withoutPath(value: unknown, path: readonly string[]): unknown {
-  if (Array.isArray(value)) return value.map((item) => withoutPath(item, path));
-  const [key = '', ...rest] = path;
-  if (!isJsonObject(value) || !Object.hasOwn(value, key)) return value;
-  if (rest.length === 0) return omit(value, [key]);
-  return { ...value, [key]: withoutPath(value[key], rest) };
 }
 
 /** A URL has no form for `null` or for what is empty, and a filter that is left out lets more through. */
