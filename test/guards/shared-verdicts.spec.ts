@@ -92,6 +92,34 @@ describe.each([
       expect(lookUps).toBe(4);
     });
   });
+
+  it('does so once for each page, for lists at once, and for a batch that it turns away', () => {
+    let lookUps = 0;
+    const session = async (context: ExecutionContext) => {
+      lookUps++;
+      await nextTurn();
+      if (!requestOf(context).headers.cookie) throw new UnauthorizedException();
+      return true;
+    };
+    const types = Array.from({ length: 20 }, (_, n) =>
+      declare(`c${n}`, asRoutes, Array(50).fill([])),
+    );
+    const setup = { ...appOf(types, asRoutes, globally(session)), mcp: { pageSize: 400 } };
+    return withApp(setup, async ({ url }) => {
+      const page = async (cursor?: string) =>
+        (await rpc(url, 'tools/list', { cursor }, { headers: { cookie: 'session=1' } })).result;
+      const last = await page((await page((await page()).nextCursor)).nextCursor);
+      expect([last.tools.length, lookUps]).toEqual([200, 3]);
+
+      const together = await Promise.all([page(), page(), page()]);
+      expect([together.map(({ tools }) => tools.length), lookUps]).toEqual([[400, 400, 400], 6]);
+
+      const batch = [1, 2, 3].map((id) => ({ jsonrpc: '2.0', id, method: 'tools/list' }));
+      const { text } = await post(url, batch, { 'mcp-protocol-version': '2025-03-26' });
+      expect(text).not.toContain('c0_m0');
+      expect(lookUps).toBe(7);
+    });
+  });
 });
 
 const store = new AsyncLocalStorage<string>();

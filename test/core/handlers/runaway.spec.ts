@@ -17,12 +17,15 @@ import { McpArg, McpArgs, McpContext, McpPrompt, McpStore, McpTool } from 'nestj
 import { McpTask, McpTasksModule } from 'nestjs-mcp-modules/tasks';
 import { createMcpTestClient } from 'nestjs-mcp-modules/testing';
 import { McpValidationModule } from 'nestjs-mcp-modules/validation';
-import { NEVER, finalize } from 'rxjs';
+import { NEVER, finalize, tap } from 'rxjs';
 import { useApp, withApp } from '../../support/app.js';
+import { CLIENTS, connect } from '../../support/clients.js';
+import { until } from '../../support/events.js';
 import { callTool, LEGACY, post, rpc } from '../../support/wire.js';
 
 const PATTERN = '^\\S+@\\S+\\.\\S+$';
 const checked = jest.fn(() => true);
+const subscribed = jest.fn();
 const unsubscribed = jest.fn();
 
 function throwRevoked(): never {
@@ -80,6 +83,9 @@ class Tools {
   @McpTool() dto(@McpArgs() _order: Order) {}
   @McpTool({ timeoutMs: 20 }) endless() {
     return NEVER.pipe(finalize(unsubscribed));
+  }
+  @McpTool() abandoned() {
+    return NEVER.pipe(tap({ subscribe: subscribed, unsubscribe: unsubscribed }));
   }
   @McpTool() revoked() {
     throwRevoked();
@@ -152,6 +158,21 @@ describe('a handler', () => {
   it('has its Observable unsubscribed when the call times out', async () => {
     expect(await textOf('endless')).toBe('The call timed out after 20 ms.');
     expect(unsubscribed).toHaveBeenCalledTimes(1);
+  });
+
+  it.each(CLIENTS)('has its Observable unsubscribed when %s gives up', async (kind) => {
+    subscribed.mockClear();
+    unsubscribed.mockClear();
+    const client: any = await connect(kind, app.url);
+    const caller = new AbortController();
+    const options = kind === '1.x' ? [undefined, caller] : [{ signal: caller.signal }];
+    const call = client.callTool({ name: 'abandoned' }, ...options).catch(() => 'given up');
+    await until(() => subscribed.mock.calls.length > 0);
+    expect(unsubscribed).not.toHaveBeenCalled();
+    caller.abort();
+    await until(() => unsubscribed.mock.calls.length > 0);
+    expect(await call).toBe('given up');
+    await client.close();
   });
 
   it('may throw what cannot even be read', async () => {
