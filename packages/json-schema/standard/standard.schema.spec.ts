@@ -256,3 +256,37 @@ describe('parsing', () => {
     expect(seen).toBe(0);
   });
 });
+
+describe('a string with a pattern that is far too long', () => {
+  const pattern = /^\S+@\S+$/;
+  const email = z.string().trim().max(20).regex(pattern);
+  const long = `${'@.'.repeat(200)} x`;
+
+  it.each<[string, McpDeclaredType]>([
+    ['Zod', z.object({ to: z.array(email.nullable()) })],
+    ['Zod, with two patterns', z.object({ to: z.array(email.regex(/@/)) })],
+    [
+      'Valibot',
+      toStandardJsonSchema(
+        v.object({ to: v.array(v.pipe(v.string(), v.maxLength(20), v.regex(pattern))) }),
+      ),
+    ],
+    ['ArkType', type({ to: type('string <= 20').and(pattern).array() })],
+  ])('is refused before %s runs the pattern', async (_, schema) => {
+    expect(await problems(input(schema), { to: ['a@b', long] })).toEqual([
+      'to[1] must have at most 20 characters',
+    ]);
+  });
+
+  it.each<[string, McpDeclaredType, string]>([
+    ['it is only padded', email, `a@b${' '.repeat(100)}`],
+    ['another member of a union takes it', z.union([email, z.string()]), long],
+    [
+      'the pattern is of another string',
+      z.union([z.object({ email }), z.preprocess(() => 'cut', z.string().max(20))]),
+      long,
+    ],
+  ])('is left to the library if %s', async (_, schema, value) => {
+    expect(await problems(input(schema), value)).toEqual([]);
+  });
+});

@@ -15,6 +15,7 @@ import { exceedsCount } from '../values/size.js';
 import { ViolationList } from '../values/violations.js';
 import { generateJsonSchema } from './generate.js';
 import { violationsOf } from './issues.js';
+import { hasBoundedPattern, reportLongStrings } from './long-strings.js';
 import { NATIVE_KEYWORD, reviveNatives } from './native-types.js';
 import { validatorOf } from './validate.js';
 
@@ -35,6 +36,7 @@ export class StandardSchema implements McpSchema {
   private readonly validate: StandardSchemaV1.Props['validate'];
   private readonly marked: JsonSchema;
   private readonly natives: Shapes | undefined;
+  private readonly boundedStrings: Shapes | undefined;
   private largeValueCheck: CompiledDocument | undefined;
 
   constructor(
@@ -50,12 +52,14 @@ export class StandardSchema implements McpSchema {
     this.jsonSchema = hasNatives
       ? rewrite(this.marked, (node) => omit(node, [NATIVE_KEYWORD]))
       : this.marked;
+    this.boundedStrings =
+      usage === 'input' && hasBoundedPattern(this.marked) ? new Shapes(this.marked) : undefined;
     this.validate = validatorOf(schema);
   }
 
   // Bound, so that a source can spread this schema into one of its own.
   readonly parse = (value: unknown): McpParseResult | Promise<McpParseResult> => {
-    const refused = this.checkLargeValue(value);
+    const refused = this.checkLongStrings(value) ?? this.checkLargeValue(value);
     if (refused !== undefined) return { violations: refused };
 
     let found: ViolationList | undefined;
@@ -87,6 +91,13 @@ export class StandardSchema implements McpSchema {
       }
     }
     return { violations: found.items };
+  }
+
+  private checkLongStrings(value: unknown): readonly McpViolation[] | undefined {
+    if (this.boundedStrings === undefined) return undefined;
+    const found = new ViolationList(this.maxViolations);
+    reportLongStrings(this.boundedStrings.root, value, found);
+    return found.items.length > 0 ? found.items : undefined;
   }
 
   // Libraries build an issue for every wrong item, with no limit. So a large value that breaks the
