@@ -79,5 +79,5 @@ export {
 } from './values/json.js';
 export { parseKeepingDigits } from './values/numbers.js';
 export { toSentText, toSentValue, wellFormed } from './values/sent-json.js';
-export { exceedsDepth, measureJson } from './values/size.js';
+export { exceedsDepth, exceedsKeyPairs, measureJson } from './values/size.js';
 export { formatKey, formatPath } from './values/violations.js';

@@ -1,9 +1,10 @@
 import { ValidationPipe, type ArgumentMetadata, type PipeTransform } from '@nestjs/common';
-import { getOwn, redactValues } from '../../json-schema/index.js';
+import { exceedsKeyPairs, getOwn, redactValues } from '../../json-schema/index.js';
 import {
   ForbiddenArgumentError,
   McpForbiddenError,
   McpToolError,
+  McpValidationError,
   type CallContext,
 } from '../../protocol/index.js';
 import type { Enhancer } from './enhancers.js';
@@ -13,6 +14,13 @@ import { applyChanges, isRecord, keepOnly, snapshot } from './value-changes.js';
 
 /** A pipe may have a message for each key that the caller sent. */
 const MAX_MESSAGE_LENGTH = 16_000;
+
+/**
+ * class-transformer compares each key of an object with the others. On a route the body parser's
+ * limit bounds that, and the 100 kB of Express hold about this many keys.
+ */
+const MAX_KEYS = 10_000;
+const TOO_MANY_KEYS = `has too many keys: one object may have ${MAX_KEYS}, and several must have fewer each`;
 
 /** What `ValidationPipe` keeps of its options, in Nest 11 and 12. */
 interface ValidationPipeFields {
@@ -34,6 +42,10 @@ export async function runRoutePipes(
   state: ArgumentState,
   context: CallContext,
 ): Promise<unknown> {
+  if (pipes.length > 0 && exceedsKeyPairs(state.sent, MAX_KEYS)) {
+    const path = name === undefined ? [] : [name];
+    throw new McpValidationError([{ path, message: TOO_MANY_KEYS }]);
+  }
   const instances: PipeTransform[] = [];
   for (const pipe of pipes) instances.push(await pipe.get(context.request));
   const run = async (pipe: PipeTransform, value: unknown): Promise<unknown> => {
@@ -47,8 +59,9 @@ export async function runRoutePipes(
   };
 
   // The method gets no undeclared key and nothing transformed twice, but the route may refuse either.
-  if ('withUndeclared' in state || judgesRepeatedTransforms(instances)) {
-    let trial = state.withUndeclared ?? snapshot(state.value);
+  const withUndeclared = instances.length > 0 ? state.withUndeclared?.() : undefined;
+  if (withUndeclared !== undefined || judgesRepeatedTransforms(instances)) {
+    let trial = withUndeclared ?? snapshot(state.value);
     for (const pipe of instances) trial = await run(pipe, trial);
   }
 

@@ -52,8 +52,10 @@ export interface ArgumentState {
   readonly original: unknown;
   /** What the schema made of `original`. */
   readonly parsed: unknown;
-  /** `value` with the undeclared keys that the caller sent, if there were any. */
-  readonly withUndeclared?: unknown;
+  /** What the caller sent for it, undeclared keys too. */
+  readonly sent?: unknown;
+  /** Gives `value` with the undeclared keys that the caller sent, if there were any. */
+  readonly withUndeclared?: () => unknown;
 }
 
 /** One run of the method. */
@@ -157,13 +159,17 @@ export class SharedMethod implements ArgumentExposure {
     // A part is never missing from the request, but an optional argument that fills it may be.
     const absent = original === undefined && argument.key === undefined;
     const value = absent && isDeepStrictEqual(found, {}) ? undefined : found;
-    const whole = sent === declared ? original : this.routeValueOf(argument, sent);
-    if (isDeepStrictEqual(whole, original)) return { value, original, parsed };
+    const withUndeclared = (): unknown => {
+      const whole = sent === declared ? original : this.routeValueOf(argument, sent);
+      if (isDeepStrictEqual(whole, original)) return undefined;
+      return applyChanges(original, snapshot(value), whole);
+    };
     return {
       value,
       original,
       parsed,
-      withUndeclared: applyChanges(original, snapshot(value), whole),
+      sent: this.args.sentOf(argument.declared, sent),
+      withUndeclared,
     };
   }
 

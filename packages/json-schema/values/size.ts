@@ -27,6 +27,24 @@ export function exceedsCount(value: unknown, maxCount: number): boolean {
   return false;
 }
 
+/**
+ * Whether the objects of a value have more pairs of keys, all together, than one with `maxKeys` has.
+ * Pairs are the cost of code that compares each key of an object with the others.
+ */
+export function exceedsKeyPairs(value: unknown, maxKeys: number): boolean {
+  const pending: unknown[] = [value];
+  let pairs = 0;
+  while (pending.length > 0) {
+    const next = pending.pop();
+    if (typeof next !== 'object' || next === null) continue;
+    const children = childrenOf(next);
+    if (!isList(next)) pairs += children.length ** 2;
+    if (pairs > maxKeys ** 2) return true;
+    for (const child of children) pending.push(child);
+  }
+  return false;
+}
+
 function childrenOf(value: object): readonly unknown[] {
   return isList(value) ? value : Object.values(value);
 }

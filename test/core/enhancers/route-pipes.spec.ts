@@ -21,7 +21,7 @@ import {
 import { APP_PIPE, REQUEST } from '@nestjs/core';
 import { ApiProperty } from '@nestjs/swagger';
 import { Expose, Transform } from 'class-transformer';
-import { IsBoolean, IsInt, IsOptional, IsString, MinLength } from 'class-validator';
+import { IsBoolean, IsInt, IsObject, IsOptional, IsString, MinLength } from 'class-validator';
 import { McpArg, McpArgs, McpResourceTemplate, McpTool } from 'nestjs-mcp-modules';
 import { McpValidationModule } from 'nestjs-mcp-modules/validation';
 import { z } from 'zod';
@@ -364,6 +364,23 @@ describe('a ValidationPipe of an unusual kind', () => {
       expect(await dataOf(url, 'body', body)).toEqual({ name: 'ann', isAdmin: false });
     });
   });
+  it('gets no more keys than it can go through in a moment, declared or not', () => {
+    class Labelled {
+      @IsOptional() @IsObject({ each: true }) labels?: object[];
+    }
+    const keys = (length: number) =>
+      Object.fromEntries(Array.from({ length }, (_, n) => [`k${n}`, n]));
+    const pipes = [{ transform: ran }, new ValidationPipe({ whitelist: true })];
+    return served(Labelled, pipes, async (url) => {
+      for (const args of [keys(10_001), { labels: [keys(7100), keys(7100)] }]) {
+        expect(await refusalOf(url, 'body', args)).toMatch(/^body: has too many keys: .*10000/);
+      }
+      expect(runs).toBe(0);
+      const labels = Array.from({ length: 11_000 }, () => keys(1));
+      expect(await dataOf(url, 'body', { labels, ...keys(1000) })).toEqual({ labels });
+    });
+  });
+
   it('may have private fields', () => {
     class Counting extends ValidationPipe {
       #runs = 0;
