@@ -2,6 +2,7 @@
 
 // Extending the server
 export { McpMetadata, type McpDecorator } from '../core/index.js';
+export { McpDecoratorError } from '../core/options/checks.js';
 export { RequiresModule } from '../core/index.js';
 export type { McpScoped } from '../core/index.js';
 export {
@@ -10,7 +11,7 @@ export {
   type McpMethodContribution,
   type McpRegistry,
 } from '../core/index.js';
-export type { McpMethodContext } from '../protocol/index.js';
+export { invalidParams, type McpMethodContext } from '../protocol/index.js';
 export {
   McpCustomizer,
   type McpCustomizableHandler,
@@ -98,6 +99,7 @@ export {
 export { BootMistakes } from '../core/options/checks.js';
 export { withBootSource } from '../core/index.js';
 export { checkDuration, checkOptionNames } from '../core/index.js';
+export { isLoopback } from '../core/options/origin.js';
 
 // How full a replica is, and what it refuses
 export {
