@@ -14,6 +14,7 @@ import {
   type GuardDecision,
   type McpCall,
   type McpContext,
+  type McpGuard,
   type McpCustomizableHandler,
   type McpRequest,
   type McpResult,
@@ -59,14 +60,12 @@ export class RateLimiter implements McpCustomizer, McpRequestInterceptor {
     // Two servers may each have a handler of one name, and two may serve the same handler.
     const name = JSON.stringify([handler.servers, handler.kind, handler.key]);
     // It keeps no one out, so the report at boot must still say that nothing guards a handler.
-    const guard = { name: 'RateLimit', unlisted: true };
-    const ofModule = { ...guard, check: (ctx: McpContext) => this.count(ctx) };
-    handler.guard(ofModule, { counting: true });
-    // A guard for each, so that a factory's subclass can add to those of its class.
-    for (const [counts, rate] of new Map(rates.map((each) => [inWords(each), each]))) {
-      const own = { ...guard, counts, check: (ctx: McpContext) => this.countOwn(ctx, name, rate) };
-      handler.guard(own, { counting: true });
-    }
+    const add = (guard: McpGuard): void =>
+      handler.guard({ ...guard, unlisted: true }, { counting: true });
+    add({ name: 'RateLimit', check: (ctx) => this.count(ctx) });
+    // A name for each, by which a factory's subclass adds to the limits of its class.
+    for (const [limit, rate] of new Map(rates.map((each) => [inWords(each), each])))
+      add({ name: `RateLimit(${limit})`, check: (ctx) => this.countOwn(ctx, name, rate) });
     if (this.settings.concurrency != null) {
       handler.intercept('invocation', async (call, next) => {
         await this.waitForPlace(call);

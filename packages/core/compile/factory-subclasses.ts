@@ -10,7 +10,6 @@ import {
 } from '../../protocol/index.js';
 import type { MethodFunction } from '../decorators/metadata.js';
 import { classOf, isMadePerRequest } from '../nest/components.js';
-import type { CoreGuard } from '../nest/guards.js';
 import { checkNothingWasDropped, overlookedKey } from '../nest/lost-metadata.js';
 import { compileHandler, type CompiledHandler } from './compile-handler.js';
 import { HandlerDraft } from './draft.js';
@@ -45,7 +44,7 @@ export async function withFactorySubclasses(
     return handler;
   };
 
-  const guard: CoreGuard = {
+  const guard: McpGuard = {
     name: 'of the subclass',
     unlisted: true,
     check: async (ctx) => {
@@ -61,13 +60,13 @@ export async function withFactorySubclasses(
     },
   };
   // The class's own counting guards have had their turn.
-  const counted = base.countingGuards.map(countOf);
-  const counting: CoreGuard = {
+  const counted = base.countingGuards.map(nameOfGuard);
+  const counting: McpGuard = {
     ...guard,
     check: async (ctx) => {
       const context = ctx as CallContext;
       const all = checked.get(context.request)?.countingGuards ?? [];
-      const added = all.filter((each) => !counted.includes(countOf(each)));
+      const added = all.filter((each) => !counted.includes(nameOfGuard(each)));
       return (await firstDenial(added, context))?.denial ?? allow();
     },
   };
@@ -89,11 +88,6 @@ export async function withFactorySubclasses(
     invoke: async (call) =>
       (checked.get(call.context.request) ?? (await inTask(call.context)) ?? base).invoke(call),
   };
-}
-
-/** Tells counting guards apart: by name, and by `counts` where a module gives several one name. */
-function countOf(guard: McpGuard & { readonly counts?: string }): string {
-  return `${nameOfGuard(guard)} ${guard.counts ?? ''}`;
 }
 
 async function compileSubclass(

@@ -29,12 +29,6 @@ import { WatchedInput } from './watched-input.js';
 
 export const ACCESS_DENIED = 'access denied';
 
-/** A guard that core has made. */
-export interface CoreGuard extends McpGuard {
-  /** It protects nothing by itself, so the boot log and the inventory leave it out. */
-  readonly unlisted?: boolean;
-}
-
 /** The Nest guards of one handler, by when they run. */
 export interface HandlerGuards {
   /** In their bound order: those that decide seeing and calling, and those that count. */
@@ -45,8 +39,8 @@ export interface HandlerGuards {
   readonly exposesArguments: boolean;
 }
 
-export function namesOfGuards(guards: readonly CoreGuard[]): string[] {
-  return guards.filter(({ unlisted }) => !unlisted).map(nameOfGuard);
+export function namesOfGuards(guards: readonly McpGuard[]): string[] {
+  return guards.filter(({ unlisted }) => unlisted !== true).map(nameOfGuard);
 }
 
 /**
@@ -118,7 +112,7 @@ export class NestGuards {
         !onCalls && !counts && runsAtEndpoint(guard, server) ? server.name : [],
       );
       if (passed.length === servers.length) continue;
-      const adapt = (check: (context: CallContext) => Awaitable<GuardDecision>): CoreGuard => ({
+      const adapt = (check: (context: CallContext) => Awaitable<GuardDecision>): McpGuard => ({
         name: guard.name,
         unlisted: isSwitchedOff(guard),
         check: (context: CallContext) =>

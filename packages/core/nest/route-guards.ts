@@ -18,7 +18,6 @@ import {
   isThrottler,
   runsAtEndpoint,
   singletonOf,
-  type CoreGuard,
   type NestGuards,
 } from './guards.js';
 import { deniedByRoute, isClientError } from './http-exceptions.js';
@@ -55,7 +54,7 @@ export async function guardsAheadOfRoute(
     ),
   );
   const handler = guardedRoute(route, argumentNames);
-  const adapted: CoreGuard[] = [];
+  const adapted: McpGuard[] = [];
   for (const guard of bound) {
     const listed = (['callGuards', 'countingGuards'] as const).filter((option) =>
       nestGuards.isListed(guard, option),

@@ -19,6 +19,8 @@ export type GuardDecision = { readonly allowed: true } | GuardDenial;
 export interface McpGuard {
   /** How logs and the inventory call it. Default: the name of its class. */
   readonly name?: string;
+  /** It keeps no one out, as a rate limit does not, so the boot log and the inventory leave it out. */
+  readonly unlisted?: boolean;
   check(ctx: McpContext): Awaitable<GuardDecision>;
 }
 

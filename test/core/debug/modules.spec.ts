@@ -141,7 +141,7 @@ describe("the debug log of the modules' refusals", () => {
   it('names a rate limit', async () => {
     await whyCall('costly');
     expect(await whyCall('costly')).toEqual([
-      'denied by RateLimit: Too many requests: the limit is 1 call in 60 s for this tool',
+      'denied by RateLimit(1 call in 60 s): Too many requests: the limit is 1 call in 60 s for this tool',
     ]);
   });
 
