@@ -192,6 +192,8 @@ describeWith(
       await listedAs('anonymous');
 
       await page.getByLabel('Server', { exact: true }).selectOption('/api/staff/mcp');
+      // Each server has a form of its own, and this one is not there at once.
+      await caller.getByText('status 401').waitFor();
       await paste('demo-viewer');
       await caller.getByText('status 403').waitFor();
       expect(await caller.getByRole('alert').innerText()).toContain('StaffGuard');
