@@ -9,8 +9,10 @@ import {
   type McpGuard,
 } from '../../protocol/index.js';
 import type { MethodFunction } from '../decorators/metadata.js';
-import { classOf, isMadePerRequest } from '../nest/components.js';
-import { checkNothingWasDropped, overlookedKey } from '../nest/lost-metadata.js';
+import { classOf } from '../nest/components.js';
+import { namesOfGuards } from '../nest/guards.js';
+import { checkNothingWasDropped, keysAddedBy } from '../nest/lost-metadata.js';
+import type { Settings } from '../options/settings.js';
 import { compileHandler, type CompiledHandler } from './compile-handler.js';
 import { HandlerDraft } from './draft.js';
 import { methodImplementation } from './method.js';
@@ -18,8 +20,12 @@ import { methodImplementation } from './method.js';
 /** Names the subclass whose guards a task has passed. Task records hold it. */
 const CHECKED_CLASS = 'mcp.checked-class';
 
+/** The keys of this package, and Nest's lists of enhancers. */
+const READ_BY_NO_GUARD =
+  /^(Symbol\(nestjs-mcp-modules:|__(guards|interceptors|pipes|exceptionFilters)__$)/;
+
 /**
- * A request-scoped factory may give each request another subclass, with decorators of its own. Such
+ * A scoped factory may give each request another subclass, with decorators of its own. Such
  * a subclass gets a handler of its own when it is first seen, whose guards and method then run.
  */
 export async function withFactorySubclasses(
@@ -27,8 +33,13 @@ export async function withFactorySubclasses(
   draft: HandlerDraft,
 ): Promise<CompiledHandler> {
   const { component, methodName, route } = draft.implementation;
-  if (methodName === undefined || route || !isMadePerRequest(component)) return base;
+  if (methodName === undefined || route || !component.wrapper.isNotMetatype) return base;
   const provider = await draft.build.components.instanceOf(component);
+  const addedBy = (instance: unknown): string[] => keysAddedBy(component, methodName, instance);
+  if (!provider.requestScoped) {
+    const { isTransient } = component.wrapper;
+    if (!isTransient || addedBy(await provider.get({ headers: {} })).length === 0) return base;
+  }
   const compiled = new Map<Type, Promise<Handler>>();
   const checked = new WeakMap<object, Handler>();
 
@@ -36,7 +47,7 @@ export async function withFactorySubclasses(
     // A factory that fails is left to fail the call.
     const [made] = await Promise.allSettled([provider.get(request)]);
     if (made.status === 'rejected' || !(made.value instanceof component.type)) return undefined;
-    return overlookedKey(component, methodName, made.value) ? classOf(made.value) : undefined;
+    return addedBy(made.value).length > 0 ? classOf(made.value) : undefined;
   };
   const handlerOf = (type: Type): Promise<Handler> => {
     const handler = compiled.get(type) ?? compileSubclass(type, base, draft);
@@ -114,5 +125,32 @@ async function compileSubclass(
       `${type.name} changes the arguments or the MCP interceptors, servers or toolset of ${base.source}. Move that decorator to the class that declares it`,
     );
   }
+  const added = keysAddedBy(
+    implementation.component,
+    methodName,
+    Object.create(type.prototype as object),
+  );
+  if (changesCounting(base, handler, added, build.settings)) {
+    throw new Error(
+      `${type.name} has decorators for a guard that counts calls of ${base.source} before the factory has run. Move them to the class that declares it, or use @RateLimit`,
+    );
+  }
   return handler;
+}
+
+/** A Nest guard that counts runs once, and sees only the class that declares the handler. */
+function changesCounting(
+  base: Handler,
+  subclass: Handler,
+  addedKeys: readonly string[],
+  { countingGuards }: Settings,
+): boolean {
+  const counted = namesOfGuards(base.countingGuards);
+  if (counted.length === 0) return false;
+  const repeated = namesOfGuards(subclass.countingGuards).filter((name) => counted.includes(name));
+  if (repeated.length > counted.length) return true;
+  // A throttler reads its own keys. A guard of the app may read any.
+  return addedKeys.some((key) =>
+    countingGuards.length > 0 ? !READ_BY_NO_GUARD.test(key) : key.startsWith('THROTTLER:'),
+  );
 }

@@ -10,7 +10,7 @@ export type McpDecorator = ClassDecorator & MethodDecorator & ParameterDecorator
 type Key = string | symbol;
 
 const DECORATED_METHODS = Symbol.for('nestjs-mcp-modules:decorated-methods');
-const VERSIONS = Symbol.for('nestjs-mcp-modules:method-versions');
+export const VERSIONS = Symbol.for('nestjs-mcp-modules:method-versions');
 
 /**
  * Records a value on a class or a method, for a customizer to read with `handler.metadata(key)`.

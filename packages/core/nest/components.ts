@@ -30,11 +30,6 @@ export function isRequestScoped({ wrapper }: Component): boolean {
   return !wrapper.isDependencyTreeStatic();
 }
 
-/** Whether a factory makes it anew for each request, so that its class may differ from one to the next. */
-export function isMadePerRequest(component: Component): boolean {
-  return component.wrapper.isNotMetatype && isRequestScoped(component);
-}
-
 /** A test double of another class still serves the handlers of the class that it stands in for. */
 export function withDeclaringClass(component: Component): Component {
   const { token } = component.wrapper;

@@ -1,14 +1,15 @@
-import { Scope, UseGuards, UseInterceptors } from '@nestjs/common';
-import { REQUEST } from '@nestjs/core';
+import { Scope, SetMetadata, UseGuards, UseInterceptors } from '@nestjs/common';
+import { APP_GUARD, REQUEST } from '@nestjs/core';
 import { McpArg, McpContext, McpTool } from 'nestjs-mcp-modules';
 import { McpGuardsModule, RequiresScope } from 'nestjs-mcp-modules/guards';
 import { McpRateLimitModule, RateLimit } from 'nestjs-mcp-modules/rate-limit';
 import { McpTask, McpTasksModule } from 'nestjs-mcp-modules/tasks';
 import { map } from 'rxjs';
-import { useApp } from '../../support/app.js';
+import { useApp, withApp } from '../../support/app.js';
 import { rpc } from '../../support/wire.js';
 import { answering } from '../../protocol/elicitation/refunds.js';
 import { tasksAt, textOf as textOfTask } from '../../tasks/support.js';
+import { Throttle, ThrottlerGuard, ThrottlerModule } from '../product/throttler.js';
 import { as, DENIED, requestOf, SignInGuard, textOf, toolNames } from './helpers.js';
 
 describe('a request-scoped factory that picks a subclass for each caller', () => {
@@ -107,5 +108,116 @@ describe("@RateLimit on a request-scoped factory's subclass", () => {
     const { result } = await ask();
     expect((await ask(answering(result))).result.content[0].text).toBe('true');
     expect((await ask()).result.content[0].text).toContain('the limit is 1 call');
+  });
+});
+
+describe.each([
+  ['request-scoped', Scope.REQUEST],
+  ['transient', Scope.TRANSIENT],
+])("MCP decorators on the override in a %s factory's subclass", (_, scope) => {
+  class Reports {
+    @McpTool() report() {
+      return 'plain';
+    }
+  }
+  const made = (Made) => ({
+    imports: [
+      McpGuardsModule.forRoot(),
+      McpRateLimitModule.forRoot({ limit: 9, windowMs: 60_000 }),
+    ],
+    providers: [{ provide: Reports, useFactory: () => new Made(), scope }],
+  });
+
+  it('hide and block', () => {
+    class Secret extends Reports {
+      @RequiresScope('secrets') report() {
+        return 'secret';
+      }
+    }
+    return withApp(made(Secret), async ({ url }) => {
+      expect(await toolNames(url)).toEqual([]);
+      expect(await textOf(url, 'report')).toMatch(/^Forbidden/);
+    });
+  });
+  it('count', () => {
+    class Trial extends Reports {
+      @RateLimit({ limit: 1, windowMs: 60_000 }) report() {
+        return 'trial';
+      }
+    }
+    return withApp(made(Trial), async ({ url }) => {
+      expect(await textOf(url, 'report')).toBe('trial');
+      expect(await textOf(url, 'report')).toContain('the limit is 1 call');
+    });
+  });
+  it('fail the call on a class that is no subclass', () => {
+    class Stranger {
+      @RequiresScope('secrets') report() {
+        return 'secret';
+      }
+    }
+    return withApp(made(Stranger), async ({ url, logs }) => {
+      expect(await textOf(url, 'report')).toMatch(/^Internal error/);
+      expect(JSON.stringify(logs)).toContain('Stranger, which stands in for Reports');
+    });
+  });
+});
+
+describe("a counting guard of Nest, and a request-scoped factory's subclass", () => {
+  class Quota {
+    constructor(private left: number) {}
+    canActivate() {
+      return this.left-- > 0;
+    }
+  }
+  class Reports {
+    @McpTool() report() {
+      return 'done';
+    }
+  }
+  @UseGuards(new Quota(100))
+  class Metered extends Reports {}
+  const made = (provide, Made) => ({ provide, useFactory: () => new Made(), scope: Scope.REQUEST });
+  const throttled = (Made) => ({
+    imports: [ThrottlerModule.forRoot([{ limit: 100, ttl: 60_000 }])],
+    providers: [made(Reports, Made), { provide: APP_GUARD, useClass: ThrottlerGuard }],
+  });
+  const metered = (Base, Made) => ({
+    providers: [made(Base, Made)],
+    mcp: { countingGuards: [Quota] },
+  });
+
+  @Throttle({ default: { limit: 1, ttl: 60_000 } })
+  class Throttled extends Reports {}
+  @UseGuards(new Quota(1))
+  class Twice extends Metered {}
+  @SetMetadata('cost', 10)
+  class Dear extends Metered {}
+  it.each([
+    ['@Throttle', throttled(Throttled)],
+    ['a second guard of one class', metered(Metered, Twice)],
+    ['metadata that the guard may read', metered(Metered, Dear)],
+  ])('refuses one with %s, which would not count', (_, setup) =>
+    withApp(setup, async ({ url, logs }) => {
+      expect(await toolNames(url)).toEqual([]);
+      expect(await textOf(url, 'report')).not.toBe('done');
+      expect(logs.join()).toContain('has decorators for a guard that counts');
+    }),
+  );
+
+  it('serves one with metadata that is not for the throttler', () => {
+    @SetMetadata('plan', 'paid')
+    class Paid extends Reports {}
+    return withApp(throttled(Paid), async ({ url }) => {
+      expect(await textOf(url, 'report')).toBe('done');
+    });
+  });
+  it('runs one that only the subclass has', () => {
+    @UseGuards(new Quota(1))
+    class Trial extends Reports {}
+    return withApp(metered(Reports, Trial), async ({ url }) => {
+      expect(await textOf(url, 'report')).toBe('done');
+      expect(await textOf(url, 'report')).toBe(DENIED.message);
+    });
   });
 });
