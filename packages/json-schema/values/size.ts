@@ -27,9 +27,13 @@ export function exceedsCount(value: unknown, maxCount: number): boolean {
   return false;
 }
 
+/** An object with no more keys than this costs little for each of them. */
+const FEW_KEYS = 100;
+
 /**
  * Whether the objects of a value have more pairs of keys, all together, than one with `maxKeys` has.
- * Pairs are the cost of code that compares each key of an object with the others.
+ * Pairs are the cost of code that compares each key of an object with the others. Small objects
+ * are left out, so that one with `maxKeys` may be inside them, and hold them.
  */
 export function exceedsKeyPairs(value: unknown, maxKeys: number): boolean {
   const pending: unknown[] = [value];
@@ -38,7 +42,7 @@ export function exceedsKeyPairs(value: unknown, maxKeys: number): boolean {
     const next = pending.pop();
     if (typeof next !== 'object' || next === null) continue;
     const children = childrenOf(next);
-    if (!isList(next)) pairs += children.length ** 2;
+    if (!isList(next) && children.length > FEW_KEYS) pairs += children.length ** 2;
     if (pairs > maxKeys ** 2) return true;
     for (const child of children) pending.push(child);
   }

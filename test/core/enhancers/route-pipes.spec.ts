@@ -381,6 +381,17 @@ describe('a ValidationPipe of an unusual kind', () => {
     });
   });
 
+  it('gets an object with as many keys as the refusal names, inside another', () => {
+    class Labelled {
+      @IsObject() labels!: object;
+    }
+    const labels = Object.fromEntries(Array.from({ length: 10_000 }, (_, n) => [`k${n}`, n]));
+    return served(Labelled, [{ transform: ran }], async (url) => {
+      expect(await dataOf(url, 'body', { labels })).toEqual({ labels });
+      expect(await refusalOf(url, 'body', { labels: { ...labels, more: 1 } })).toContain('10000');
+    });
+  });
+
   it('may have private fields', () => {
     class Counting extends ValidationPipe {
       #runs = 0;
