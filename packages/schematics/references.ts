@@ -3,6 +3,9 @@ import { declarationOf } from './sources.js';
 import { findAll, findCalls, isQualifier } from './syntax.js';
 import { ts } from './typescript.js';
 
+/** The methods of a list that give something other than all of its items. */
+const SELECTS = /\.(at|filter|find|findLast|flatMap|map|pop|reduce|shift|slice|splice|toSpliced)$/;
+
 /** A name in code that the app may use. */
 export interface Reference {
   readonly name: TypeScript.Node;
@@ -26,6 +29,8 @@ export function findReferences(sources: TypeScript.Program): Reference[] {
     if (ways.has(way)) return;
     followed.set(node, ways.add(way));
     if (ts.isBindingElement(node)) return follow(node.parent.parent, property, false);
+    if (isCertain && ts.isVariableDeclaration(node) && mayLoseItems(sources, node))
+      return follow(node, property, false);
     const file = ts.isSourceFile(node) && checker.getSymbolAtLocation(node);
     if (!file) return node.forEachChild((child) => visit(child, property, isCertain));
     for (const each of checker.getExportsOfModule(file)) {
@@ -85,13 +90,46 @@ function isImportedPath(node: TypeScript.Node): boolean {
   );
 }
 
+/** Whether its file assigns to a variable again, or takes items out of it. */
+function mayLoseItems(sources: TypeScript.Program, list: TypeScript.VariableDeclaration): boolean {
+  return findAll(list.getSourceFile(), ts.isIdentifier).some((name) => {
+    if (name.text !== list.name.getText()) return false;
+    const use = isQualifier(name) ? name.parent : name;
+    const isAssigned =
+      ts.isBinaryExpression(use.parent) &&
+      use.parent.left === use &&
+      use.parent.operatorToken.kind === ts.SyntaxKind.EqualsToken;
+    const changes = isAssigned || /\.(pop|shift|splice)$/.test(use.getText());
+    return changes && declarationOf(sources, name) === list;
+  });
+}
+
+/** Whether a part of an object literal may give it a property. One that cannot be read may. */
+function maySet(node: TypeScript.Node, name: string): boolean {
+  if (ts.isSpreadAssignment(node) || ts.isParenthesizedExpression(node))
+    return maySet(node.expression, name);
+  if (ts.isConditionalExpression(node))
+    return maySet(node.whenTrue, name) || maySet(node.whenFalse, name);
+  if (ts.isBinaryExpression(node) && node.operatorToken.getText() === '&&')
+    return maySet(node.right, name);
+  if (ts.isObjectLiteralExpression(node)) return node.properties.some((each) => maySet(each, name));
+  return !ts.isObjectLiteralElement(node) || node.name?.getText().replace(/['"]/g, '') === name;
+}
+
 /** Whether a list that has `node` is sure to have what `child` names. */
 function passesOn(node: TypeScript.Node, child: TypeScript.Node): boolean {
   if (ts.isCallExpression(node)) {
     const callee = node.expression.getText();
     return child === node.expression
-      ? !callee.endsWith('.filter')
+      ? !SELECTS.test(callee)
       : /\b(Module|forwardRef)$/.test(callee);
+  }
+  if (ts.isObjectLiteralExpression(node)) {
+    // A later property takes the place of an earlier one.
+    const later = node.properties.filter(({ pos }) => pos > child.pos);
+    return !['imports', 'controllers'].some(
+      (name) => maySet(child, name) && later.some((each) => maySet(each, name)),
+    );
   }
   if (ts.isBlock(node)) {
     // The first way out of a function, unless a branch has one before it.
@@ -105,7 +143,6 @@ function passesOn(node: TypeScript.Node, child: TypeScript.Node): boolean {
     ts.isAssertionExpression,
     ts.isAwaitExpression,
     ts.isDecorator,
-    ts.isObjectLiteralExpression,
     ts.isParenthesizedExpression,
     ts.isPropertyAccessExpression,
     ts.isPropertyAssignment,

@@ -232,6 +232,8 @@ describe('controllers', () => {
     'src/cats.ts': cats,
     [MODULE]: moduleOf(metadata, `import { Cats } from './cats.js';\n${head}`),
   });
+  const withList = (change: string) =>
+    withCats('{ controllers }', undefined, `let controllers = [Cats];\n${change}`);
   const LISTED = '{ controllers: [Cats] }';
   const DEV = '@Module({ controllers: [Cats] })\nclass Dev {}';
   const dynamic = (body: string) => `@Module({})\nclass Dev { static register() { ${body} } }`;
@@ -257,6 +259,17 @@ describe('controllers', () => {
       withCats(
         LISTED,
         'class Base { @Post() add() {} }\n@Controller() export class Cats extends Base {}',
+      ),
+    ],
+    ['a list that only grows', withList('if (isDev) controllers.push(Other);')],
+    [
+      'a spread of other properties',
+      withCats(
+        '{ imports: [Dev.register()] }',
+        undefined,
+        dynamic(
+          'return { module: Dev, controllers: [Cats], ...(isDev ? { global: true } : {}), ...(isOn && { providers }) };',
+        ),
       ),
     ],
     ['a forwardRef', withCats('{ imports: [forwardRef(() => Dev)] }', undefined, DEV)],
@@ -312,6 +325,12 @@ describe('controllers', () => {
       ),
     ],
     [SOMETIMES, withCats('{ imports: [Dev] }', undefined, dynamic(RETURN))],
+    [SOMETIMES, withList('if (isProd) controllers = [];')],
+    [SOMETIMES, withList('if (isProd) controllers.pop();')],
+    [SOMETIMES, withCats('{ controllers: [Cats].slice(0, isDev ? 1 : 0) }')],
+    [SOMETIMES, withCats('{ controllers: [Cats], ...(isProd ? { controllers: [] } : {}) }')],
+    [SOMETIMES, withCats('{ controllers: [Cats], ...overrides }')],
+    [SOMETIMES, withCats('{ ...{ controllers: [Cats] }, controllers: [] }')],
     [
       'no route was found in it',
       withCats(LISTED, "@Controller() export class Cats { @MessagePattern('cats') find() {} }"),
