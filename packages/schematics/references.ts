@@ -54,6 +54,12 @@ export function findReferences(sources: TypeScript.Program): Reference[] {
       }
       return;
     }
+    if (ts.isNewExpression(node) && property === 'imports') {
+      // Any method of the instance may be the one that gives the modules.
+      const made = declarationOf(sources, node.expression);
+      if (made && ts.isClassLike(made))
+        for (const member of made.members) follow(member, undefined, false);
+    }
     const isProperty = ts.isPropertyAssignment(node) || ts.isShorthandPropertyAssignment(node);
     const inner = isProperty ? node.name.getText().replace(/['"]/g, '') : property;
     const isList = !isProperty || inner === 'imports' || inner === 'controllers';

@@ -174,6 +174,13 @@ describe('an McpModule that the app may have', () => {
         `import { list } from './list.js';\nimport { AiModule } from './ai.js';\nif (isOn) list.push(AiModule);`,
       ),
     ],
+    [
+      'an instance method',
+      root(
+        '...make(new Builder())',
+        `${OURS}class Builder { build() { return [McpModule.forRoot()]; } }\nconst make = (builder) => builder.build();`,
+      ),
+    ],
     ['a whole namespace', root('...Object.values(all)', "import * as all from './shared.js';")],
     ['import()', root("import('./ai.js').then((file) => file.AiModule)", '')],
     ['destructuring', root('AiModule', "const { AiModule } = await import('./ai.js');")],
