@@ -32,7 +32,16 @@ export class Ledger {
   add(key: string, caller: string, amount: number, drop?: () => void): void {
     this.sweep();
     // To write a record again takes no more room.
-    if (amount > (this.entries.get(key)?.lease.amount ?? 0)) this.makeRoom(key, caller, amount);
+    const before = this.entries.get(key)?.lease.amount ?? 0;
+    if (amount > before) {
+      // The old record's room is the new one's, but after a refusal the store still has it.
+      this.shrink(key, 0);
+      try {
+        this.makeRoom(key, caller, amount);
+      } finally {
+        this.shrink(key, before);
+      }
+    }
     this.remove(key);
     const lease = new Lease(this.pool, caller, amount);
     const entry: Entry = { key, caller, lease, writtenAt: Date.now(), drop };
@@ -86,13 +95,14 @@ export class Ledger {
     const { pool } = this;
     for (let cause = pool.obstacle(caller, amount); cause; cause = pool.obstacle(caller, amount)) {
       // A caller who holds much pushes out no record but their own.
-      const [oldest] =
+      const [first, second] =
         (pool.isModest(caller) ? this.entries : this.byCaller.get(caller))?.values() ?? [];
+      // Its own is about to be written over, and a drop would come after that.
+      const oldest = first?.key === key ? second : first;
       const waitMs = (oldest?.writtenAt ?? Date.now()) + this.keptMs - Date.now();
       if (!oldest || waitMs > 0) throw pool.refusal(cause, waitMs);
       this.remove(oldest.key);
-      // Its own is about to be written over, and a drop would come after that.
-      if (oldest.key !== key) oldest.drop?.();
+      oldest.drop?.();
     }
   }
 }
