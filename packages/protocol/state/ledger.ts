@@ -9,6 +9,13 @@ interface Entry {
   readonly drop: (() => void) | undefined;
 }
 
+interface StoredRecord {
+  readonly set: () => Promise<void>;
+  /** Whether the store has what `set` writes. */
+  readonly isStored: () => Promise<boolean>;
+  readonly drop: () => void;
+}
+
 /**
  * Counts the records that this replica has put in the store, whichever store that is. They all live
  * equally long, so the order of writing is that of expiry, and no timer is needed.
@@ -49,20 +56,26 @@ export class Ledger {
     this.byCaller.set(caller, (this.byCaller.get(caller) ?? new Set<Entry>()).add(entry));
   }
 
-  /** As `add`, around the write. If that fails, the record counts no more than it did before. */
-  async write(
-    key: string,
-    caller: string,
-    amount: number,
-    { set, drop }: { readonly set: () => Promise<void>; readonly drop: () => void },
-  ): Promise<void> {
+  /**
+   * As `add`, around the write. One that fails may still have landed, so it counts until the store
+   * says otherwise. To drop it could delete what another replica has stored under the key.
+   */
+  async write(key: string, caller: string, amount: number, record: StoredRecord): Promise<void> {
     const before = this.entries.get(key)?.lease.amount;
-    this.add(key, caller, amount, drop);
+    this.add(key, caller, amount, record.drop);
+    const entry = this.entries.get(key);
     try {
-      await set();
+      await record.set();
     } catch (error) {
-      if (before === undefined) this.remove(key);
-      else this.shrink(key, before);
+      const isLatest = (): boolean => this.entries.get(key) === entry;
+      if (isLatest()) this.shrink(key, Math.max(amount, before ?? 0));
+      const settle = (isStored: boolean): void => {
+        if (isStored || !isLatest()) return;
+        if (before === undefined) this.remove(key);
+        else this.shrink(key, before);
+      };
+      // Not awaited, as a silent store would keep the caller for a second timeout.
+      record.isStored().then(settle, () => undefined);
       throw error;
     }
   }

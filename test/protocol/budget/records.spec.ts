@@ -1,6 +1,6 @@
 import { jest } from '@jest/globals';
 import { Redis } from 'ioredis';
-import { McpNotifier, McpStore, type McpLimits } from 'nestjs-mcp-modules';
+import { McpNotifier, McpStore, McpUnavailableError, type McpLimits } from 'nestjs-mcp-modules';
 import { McpRedisModule } from 'nestjs-mcp-modules/redis';
 import { withApp, type AppSetup } from '../../support/app.js';
 import { openSession, sessionStream, until } from '../../support/events.js';
@@ -123,6 +123,35 @@ function itBoundsRecords(setup: (limits: Partial<McpLimits>) => AppSetup) {
 
 describe('in memory', () => itBoundsRecords(desk));
 
+describe.each([
+  ['resources/subscribe', { uri: longUri(0) }],
+  ['logging/setLevel', { level: 'error' }],
+])('%s, whose write times out', (method, params) => {
+  it.each([
+    ['counts if it has landed', { lands: true, answers: true }, true],
+    ['counts if the store cannot say', { lands: false, answers: false }, true],
+    ['does not count if it is lost', { lands: false, answers: true }, false],
+  ])('%s', (_, { lands, answers }, counts) =>
+    withApp(desk({}), async (server) => {
+      const session = await openSession(server.url, as('a'));
+      const store = server.app.get(McpStore);
+      const set = store.set.bind(store);
+      const deleted = jest.spyOn(store, 'delete');
+      const timeout = new McpUnavailableError('Timed out');
+      jest.spyOn(store, 'set').mockImplementationOnce(async (...args) => {
+        if (lands) await set(...args);
+        if (!answers) jest.spyOn(store, 'get').mockRejectedValue(timeout);
+        throw timeout;
+      });
+
+      expect((await rpc(server.url, method, params, session)).error.message).toBe('Timed out');
+      expect(used(server, 'storedBytes') > 0).toBe(counts);
+      // Another replica may have stored the record, for a client that relies on it.
+      expect(deleted).not.toHaveBeenCalled();
+    }),
+  );
+});
+
 describeWith('redis-server', 'in Redis', (program) => {
   let redis: RunningRedis;
   beforeEach(async () => void (redis = await startRedis(program)));
@@ -165,7 +194,7 @@ describeWith('redis-server', 'in Redis', (program) => {
         for (const { error } of await write(session))
           expect(error.message).toContain('Redis is unavailable');
       }
-      expect(used(server, 'storedBytes')).toBe(before);
+      await until(() => used(server, 'storedBytes') === before);
     }));
 
   it('a subscription that ends on another replica frees its bytes', () =>

@@ -201,6 +201,7 @@ async function setLogLevel(incoming: IncomingRequest): Promise<McpResult> {
   const key = `log-level:${sessionId}`;
   await budget.storedBytes.write(key, holderOf(incoming.request, incoming), LOG_LEVEL_BYTES, {
     set: () => store.set(key, level, SESSION_TTL_MS),
+    isStored: async () => (await store.get(key)) === level,
     drop: () => void store.delete(key).catch(() => undefined),
   });
   return {};

@@ -48,6 +48,7 @@ export class SubscriptionStore {
       const bytes = Buffer.byteLength(text) + KEY_BYTES + REMAINING_BYTES;
       await budget.storedBytes.write(key, holder, bytes, {
         set: () => store.set(key, text, SESSION_TTL_MS),
+        isStored: async () => (await store.get(key)) === text,
         drop: this.dropper(sessionId, key),
       });
       if (known === undefined) await this.setCount(sessionId, count + 1);
