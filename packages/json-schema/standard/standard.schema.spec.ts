@@ -289,4 +289,26 @@ describe('a string with a pattern that is far too long', () => {
   ])('is left to the library if %s', async (_, schema, value) => {
     expect(await problems(input(schema), value)).toEqual([]);
   });
+
+  /** A string of at most 20 characters, and the lengths that its pattern was run on. */
+  function watched(bounded = z.string().max(20)) {
+    const lengths: number[] = [];
+    const regex = new RegExp(pattern);
+    regex.test = (text) => (lengths.push(text.length), pattern.test(text));
+    return { slow: bounded.regex(regex), lengths };
+  }
+  const padded = `${'\n'.repeat(3000)}a@b${' '.repeat(3000)}`;
+
+  it('passes with any padding if the schema trims it', async () => {
+    expect(await input(z.object({ email })).parse({ email: padded })).toEqual({
+      value: { email: 'a@b' },
+    });
+  });
+
+  it('is refused for its padding if the schema does not trim, and the pattern sees little of it', async () => {
+    const { slow, lengths } = watched();
+    expect(await problems(input(slow), padded)).toContainEqual(expect.stringContaining('20'));
+    expect(Math.max(...lengths)).toBeLessThan(50);
+    expect(await problems(input(z.string().max(20).regex(/@/)), padded)).toHaveLength(1);
+  });
 });

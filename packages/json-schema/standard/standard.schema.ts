@@ -15,7 +15,7 @@ import { exceedsCount } from '../values/size.js';
 import { ViolationList } from '../values/violations.js';
 import { generateJsonSchema } from './generate.js';
 import { violationsOf } from './issues.js';
-import { hasBoundedPattern, reportLongStrings } from './long-strings.js';
+import { boundLongStrings, hasBoundedPattern } from './long-strings.js';
 import { NATIVE_KEYWORD, reviveNatives } from './native-types.js';
 import { validatorOf } from './validate.js';
 
@@ -58,8 +58,14 @@ export class StandardSchema implements McpSchema {
   }
 
   // Bound, so that a source can spread this schema into one of its own.
-  readonly parse = (value: unknown): McpParseResult | Promise<McpParseResult> => {
-    const refused = this.checkLongStrings(value) ?? this.checkLargeValue(value);
+  readonly parse = (sent: unknown): McpParseResult | Promise<McpParseResult> => {
+    let value = sent;
+    if (this.boundedStrings !== undefined) {
+      const tooLong = new ViolationList(this.maxViolations);
+      value = boundLongStrings(this.boundedStrings.root, sent, tooLong);
+      if (tooLong.items.length > 0) return { violations: tooLong.items };
+    }
+    const refused = this.checkLargeValue(value);
     if (refused !== undefined) return { violations: refused };
 
     let found: ViolationList | undefined;
@@ -91,13 +97,6 @@ export class StandardSchema implements McpSchema {
       }
     }
     return { violations: found.items };
-  }
-
-  private checkLongStrings(value: unknown): readonly McpViolation[] | undefined {
-    if (this.boundedStrings === undefined) return undefined;
-    const found = new ViolationList(this.maxViolations);
-    reportLongStrings(this.boundedStrings.root, value, found);
-    return found.items.length > 0 ? found.items : undefined;
   }
 
   // Libraries build an issue for every wrong item, with no limit. So a large value that breaks the
