@@ -115,6 +115,7 @@ export class Variant {
   private readonly hasPatterns: boolean;
   private readonly patterns = new Map<string, RegExp | undefined>();
   private readonly children = new Map<string | number | undefined, Shape>();
+  private keyShape: Shape | undefined;
 
   constructor(
     readonly nodes: readonly JsonSchema[],
@@ -160,6 +161,11 @@ export class Variant {
     let shape = this.children.get(slot);
     if (shape === undefined) this.children.set(slot, (shape = this.shapeOfChild(key)));
     return shape;
+  }
+
+  /** The shape of its keys. */
+  get names(): Shape {
+    return (this.keyShape ??= this.shapeOfAll(this.nodes.map((node) => node.propertyNames)));
   }
 
   private shapeOfChild(key: string | number): Shape {

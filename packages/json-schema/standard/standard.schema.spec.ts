@@ -311,4 +311,56 @@ describe('a string with a pattern that is far too long', () => {
     expect(Math.max(...lengths)).toBeLessThan(50);
     expect(await problems(input(z.string().max(20).regex(/@/)), padded)).toHaveLength(1);
   });
+
+  it('is refused as a key, unless it is only padded', async () => {
+    const { slow, lengths } = watched();
+    const [problem] = await problems(input(z.record(slow, z.number())), { [long]: 1 });
+    expect(lengths).toEqual([]);
+    expect(problem).toContain('is not an allowed name: it must have at most 20 characters');
+    expect(await input(z.record(email, z.number())).parse({ [padded]: 1 })).toEqual({
+      value: { 'a@b': 1 },
+    });
+  });
+
+  const mail = (to: z.ZodType) => z.object({ kind: z.literal('mail'), to });
+  const none = z.object({ kind: z.literal('none') });
+
+  it('is refused in an object that is no member of its union', async () => {
+    const { slow, lengths } = watched();
+    const found = await problems(input(z.union([mail(slow), none])), { kind: 'x', to: long });
+    expect(lengths).toEqual([]);
+    expect(found).toEqual(['to must have at most 20 characters']);
+  });
+
+  it.each<[string, McpDeclaredType, object]>([
+    ['a loose record', z.looseRecord(email, z.number()), { [long]: 1 }],
+    ['a loose record of a union', z.looseRecord(email.or(email.min(1)), z.number()), { [long]: 1 }],
+    ['an intersection', z.looseObject({}).and(z.record(email, z.number())), { [long]: 1 }],
+    [
+      'another record',
+      z.record(email, z.number()).or(z.record(z.string(), z.number())),
+      { [long]: 1 },
+    ],
+    ['a member that drops it', z.union([mail(email), none]), { kind: 'none', to: long }],
+    [
+      'a member that catches any tag',
+      z.union([mail(email), z.object({ kind: z.literal('none').catch('none') })]),
+      { kind: 'x', to: long },
+    ],
+  ])('passes where %s takes it', async (_, schema, value) => {
+    expect(await problems(input(schema), value)).toEqual([]);
+  });
+
+  it.each<[(slow: z.ZodType) => McpDeclaredType, unknown]>([
+    [(slow) => z.union([mail(slow), none]), { kind: 'none', to: long }],
+    [
+      (to) => z.union([z.object({ to, subject: z.string() }), z.object({ id: z.number() })]),
+      { id: 1, to: long },
+    ],
+    [(slow) => z.union([slow, z.uuid()]), long],
+  ])('is kept from the pattern by abort where a union may take it (%#)', async (union, value) => {
+    const { slow, lengths } = watched(z.string().max(20, { abort: true }));
+    await input(union(slow)).parse(value);
+    expect(lengths).toEqual([]);
+  });
 });
