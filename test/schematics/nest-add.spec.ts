@@ -174,6 +174,13 @@ describe('an McpModule that the app may have', () => {
         `import { list } from './list.js';\nimport { AiModule } from './ai.js';\nif (isOn) list.push(AiModule);`,
       ),
     ],
+    [
+      'an instance method',
+      root(
+        '...make(new Builder())',
+        `${OURS}class Builder { build() { return [McpModule.forRoot()]; } }\nconst make = (builder) => builder.build();`,
+      ),
+    ],
     ['a whole namespace', root('...Object.values(all)', "import * as all from './shared.js';")],
     ['import()', root("import('./ai.js').then((file) => file.AiModule)", '')],
     ['destructuring', root('AiModule', "const { AiModule } = await import('./ai.js');")],
@@ -232,6 +239,8 @@ describe('controllers', () => {
     'src/cats.ts': cats,
     [MODULE]: moduleOf(metadata, `import { Cats } from './cats.js';\n${head}`),
   });
+  const withList = (change: string) =>
+    withCats('{ controllers }', undefined, `let controllers = [Cats];\n${change}`);
   const LISTED = '{ controllers: [Cats] }';
   const DEV = '@Module({ controllers: [Cats] })\nclass Dev {}';
   const dynamic = (body: string) => `@Module({})\nclass Dev { static register() { ${body} } }`;
@@ -257,6 +266,17 @@ describe('controllers', () => {
       withCats(
         LISTED,
         'class Base { @Post() add() {} }\n@Controller() export class Cats extends Base {}',
+      ),
+    ],
+    ['a list that only grows', withList('if (isDev) controllers.push(Other);')],
+    [
+      'a spread of other properties',
+      withCats(
+        '{ imports: [Dev.register()] }',
+        undefined,
+        dynamic(
+          'return { module: Dev, controllers: [Cats], ...(isDev ? { global: true } : {}), ...(isOn && { providers }) };',
+        ),
       ),
     ],
     ['a forwardRef', withCats('{ imports: [forwardRef(() => Dev)] }', undefined, DEV)],
@@ -312,6 +332,12 @@ describe('controllers', () => {
       ),
     ],
     [SOMETIMES, withCats('{ imports: [Dev] }', undefined, dynamic(RETURN))],
+    [SOMETIMES, withList('if (isProd) controllers = [];')],
+    [SOMETIMES, withList('if (isProd) controllers.pop();')],
+    [SOMETIMES, withCats('{ controllers: [Cats].slice(0, isDev ? 1 : 0) }')],
+    [SOMETIMES, withCats('{ controllers: [Cats], ...(isProd ? { controllers: [] } : {}) }')],
+    [SOMETIMES, withCats('{ controllers: [Cats], ...overrides }')],
+    [SOMETIMES, withCats('{ ...{ controllers: [Cats] }, controllers: [] }')],
     [
       'no route was found in it',
       withCats(LISTED, "@Controller() export class Cats { @MessagePattern('cats') find() {} }"),

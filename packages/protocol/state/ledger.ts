@@ -9,6 +9,13 @@ interface Entry {
   readonly drop: (() => void) | undefined;
 }
 
+interface StoredRecord {
+  readonly set: () => Promise<void>;
+  /** Whether the store has what `set` writes. */
+  readonly isStored: () => Promise<boolean>;
+  readonly drop: () => void;
+}
+
 /**
  * Counts the records that this replica has put in the store, whichever store that is. They all live
  * equally long, so the order of writing is that of expiry, and no timer is needed.
@@ -32,7 +39,16 @@ export class Ledger {
   add(key: string, caller: string, amount: number, drop?: () => void): void {
     this.sweep();
     // To write a record again takes no more room.
-    if (amount > (this.entries.get(key)?.lease.amount ?? 0)) this.makeRoom(key, caller, amount);
+    const before = this.entries.get(key)?.lease.amount ?? 0;
+    if (amount > before) {
+      // The old record's room is the new one's, but after a refusal the store still has it.
+      this.shrink(key, 0);
+      try {
+        this.makeRoom(key, caller, amount);
+      } finally {
+        this.shrink(key, before);
+      }
+    }
     this.remove(key);
     const lease = new Lease(this.pool, caller, amount);
     const entry: Entry = { key, caller, lease, writtenAt: Date.now(), drop };
@@ -40,20 +56,26 @@ export class Ledger {
     this.byCaller.set(caller, (this.byCaller.get(caller) ?? new Set<Entry>()).add(entry));
   }
 
-  /** As `add`, around the write. If that fails, the record counts no more than it did before. */
-  async write(
-    key: string,
-    caller: string,
-    amount: number,
-    { set, drop }: { readonly set: () => Promise<void>; readonly drop: () => void },
-  ): Promise<void> {
+  /**
+   * As `add`, around the write. One that fails may still have landed, so it counts until the store
+   * says otherwise. To drop it could delete what another replica has stored under the key.
+   */
+  async write(key: string, caller: string, amount: number, record: StoredRecord): Promise<void> {
     const before = this.entries.get(key)?.lease.amount;
-    this.add(key, caller, amount, drop);
+    this.add(key, caller, amount, record.drop);
+    const entry = this.entries.get(key);
     try {
-      await set();
+      await record.set();
     } catch (error) {
-      if (before === undefined) this.remove(key);
-      else this.shrink(key, before);
+      const isLatest = (): boolean => this.entries.get(key) === entry;
+      if (isLatest()) this.shrink(key, Math.max(amount, before ?? 0));
+      const settle = (isStored: boolean): void => {
+        if (isStored || !isLatest()) return;
+        if (before === undefined) this.remove(key);
+        else this.shrink(key, before);
+      };
+      // Not awaited, as a silent store would keep the caller for a second timeout.
+      record.isStored().then(settle, () => undefined);
       throw error;
     }
   }
@@ -86,13 +108,14 @@ export class Ledger {
     const { pool } = this;
     for (let cause = pool.obstacle(caller, amount); cause; cause = pool.obstacle(caller, amount)) {
       // A caller who holds much pushes out no record but their own.
-      const [oldest] =
+      const [first, second] =
         (pool.isModest(caller) ? this.entries : this.byCaller.get(caller))?.values() ?? [];
+      // Its own is about to be written over, and a drop would come after that.
+      const oldest = first?.key === key ? second : first;
       const waitMs = (oldest?.writtenAt ?? Date.now()) + this.keptMs - Date.now();
       if (!oldest || waitMs > 0) throw pool.refusal(cause, waitMs);
       this.remove(oldest.key);
-      // Its own is about to be written over, and a drop would come after that.
-      if (oldest.key !== key) oldest.drop?.();
+      oldest.drop?.();
     }
   }
 }
