@@ -115,8 +115,11 @@ export class NestGuards {
       const adapt = (check: (context: CallContext) => Awaitable<GuardDecision>): McpGuard => ({
         name: guard.name,
         unlisted: isSwitchedOff(guard),
-        check: (context: CallContext) =>
-          passed.includes(context.server) ? allow() : check(context),
+        check:
+          passed.length === 0
+            ? check
+            : (context: CallContext) =>
+                passed.includes(context.server) ? allow() : check(context),
       });
       if (counts || isThrottler(guard)) {
         const adapted = adapt((context) => count(guard, target, context, exposure));

@@ -108,14 +108,14 @@ export class WatchedHandler implements Guarded {
   hasMetadata({ taken, inherited }: Stub, key: unknown): boolean {
     const has = inherited ? Reflect.hasMetadata : Reflect.hasOwnMetadata;
     taken.explained = true;
-    this.reads.push((each) => has(key, each[taken.holder]));
+    this.reads.push(readOf(taken.holder, (target) => has(key, target)));
     return has(key, this.real[taken.holder]);
   }
 
   metadataOf({ taken, inherited }: Stub, key: unknown): unknown {
     const get = inherited ? Reflect.getMetadata : Reflect.getOwnMetadata;
     taken.explained = true;
-    this.reads.push((each) => comparable(get(key, each[taken.holder])));
+    this.reads.push(readOf(taken.holder, (target) => comparable(get(key, target))));
     const value: unknown = get(key, this.real[taken.holder]);
     if (value !== undefined && taken.fallback) taken.fallback.explained = true;
     return value;
@@ -157,6 +157,17 @@ export class WatchedHandler implements Guarded {
     if (!watchMetadata(proxy)) this.missed();
     return proxy;
   }
+}
+
+/** A class's handlers follow each other in a list, so its metadata is looked up once for them. */
+function readOf(holder: Holder, lookUp: (target: object) => unknown): Read {
+  let last: object | undefined;
+  let value: unknown;
+  return (handler) => {
+    const target = handler[holder];
+    if (target !== last) [last, value] = [target, lookUp(target)];
+    return value;
+  };
 }
 
 /** Each `@Roles('admin')` has an array of its own. */

@@ -102,7 +102,8 @@ export function firstDenial(
     }
     if (outcome) return deniedBy(guard, outcome, context);
     // A shared verdict comes at once, with the async context that its guard has left.
-    if (context.afterGuard !== scope) return checkRest(guards.slice(index + 1), context);
+    if (context.afterGuard !== scope && index + 1 < guards.length)
+      return checkRest(guards.slice(index + 1), context);
   }
   return undefined;
 }
