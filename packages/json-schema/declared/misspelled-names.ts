@@ -1,4 +1,5 @@
 import type { McpViolation } from '../types.js';
+import { keysAsCopied } from '../values/json.js';
 
 /** A key that was sent, and the declared name that it nearly is. */
 export interface Misspelling extends McpViolation {
@@ -17,9 +18,9 @@ export class Spelling {
 
   check(value: object, maxCount: number = Infinity): Misspelling[] {
     const found: Misspelling[] = [];
-    for (const key of Object.keys(value)) {
+    for (const key of keysAsCopied(value)) {
       const meant = this.declared.has(key) ? undefined : this.byFolded.get(fold(key));
-      if (meant === undefined) continue;
+      if (meant === undefined || !Object.hasOwn(value, key)) continue;
       found.push({ path: [key], message: `is not a known name; use "${meant}"`, meant });
       if (found.length >= maxCount) break;
     }

@@ -1,5 +1,6 @@
 import { lazy } from '../lazy.js';
 import type { McpSchema } from '../types.js';
+import { keysAsCopied, type JsonObject } from '../values/json.js';
 import { ViolationList } from '../values/violations.js';
 import { mapChildren, narrow } from './matching.js';
 import { Shapes, type Shape } from './shapes.js';
@@ -30,8 +31,7 @@ function holdsUnsafe(value: unknown): boolean {
   if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
   if (typeof value !== 'object' || value === null) return false;
   if (Array.isArray(value)) return value.some(holdsUnsafe);
-  for (const key in value) if (holdsUnsafe((value as Record<string, unknown>)[key])) return true;
-  return false;
+  return keysAsCopied(value).some((key) => holdsUnsafe((value as JsonObject)[key]));
 }
 
 function report(

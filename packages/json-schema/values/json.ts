@@ -36,15 +36,27 @@ export function deepFreeze<T>(value: T): T {
 
 const MAX_SPREAD_KEYS = 127;
 
+const keysOfLargeCopies = new WeakMap<object, readonly string[]>();
+
 /** A deep copy of parsed JSON, at a fraction of the cost of `structuredClone` for a small value. */
 export function copyJson(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(copyJson);
   if (!isJsonObject(value)) return value;
   const keys = Object.keys(value);
   // Spreading is the fastest way to copy a small object, and the slowest for a large one.
-  const copy: JsonObject = keys.length > MAX_SPREAD_KEYS ? {} : { ...value };
+  const isLarge = keys.length > MAX_SPREAD_KEYS;
+  const copy: JsonObject = isLarge ? {} : { ...value };
   for (const key of keys) setOwn(copy, key, copyJson(value[key]));
+  if (isLarge) keysOfLargeCopies.set(copy, keys);
   return copy;
+}
+
+/**
+ * The keys that an object had when `copyJson` made it, or else those that it has. V8 sorts the keys
+ * of a large object each time that they are listed, which takes 40 ms for 100,000.
+ */
+export function keysAsCopied(value: object): readonly string[] {
+  return keysOfLargeCopies.get(value) ?? Object.keys(value);
 }
 
 /** `Array.isArray`, narrowing to unknown items. */

@@ -6,8 +6,8 @@ const { setImmediate, setTimeout } = timers;
 /** From here on, a body takes milliseconds to parse, to copy and to validate. */
 export const SLOW_BODY_BYTES = 256 * 1024;
 
-/** Enough for a call that has come meanwhile to pass a quick guard too. */
-const PAUSE_MS = 5;
+/** Enough for the calls that have come meanwhile to be read, and to pass a quick guard too. */
+const PAUSE_MS = 15;
 
 /** Lets one piece of slow work begin on each turn of the event loop, so that calls are served between them. */
 export class Turns {

@@ -100,6 +100,13 @@ describe('an integer past 2^53', () => {
     expect(await callWith(strict.url, name, json)).toBe(message);
   });
 
+  it('is refused among many other keys', async () => {
+    const others = Array.from({ length: 200 }, (_, at) => `"k${at}":0`).join();
+    expect(await callWith(app.url, 'dto', `{${others},"id":9007199254740993,"zip":"1"}`)).toBe(
+      `dto.id: ${TOO_LARGE}: the limit is ±9007199254740991`,
+    );
+  });
+
   it('passes as a string or where fractions do, and the largest safe one passes', async () => {
     const args = { id: Number.MAX_SAFE_INTEGER, ids: ['9007199254740993'], mass: 5.972e24 };
     expect(await outcome(app.url, 'written', args)).toEqual(args);
