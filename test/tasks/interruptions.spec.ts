@@ -40,6 +40,25 @@ describe('a run that is cut short', () => {
     expect(textOf(await tasks.get(repeatable.id))).toBe('run 3');
   });
 
+  it('is handed on unbegun if the shutdown comes while it is claimed', async () => {
+    const { apps, tasks, seen, store, runner } = await replicas();
+    const id = await tasks.start('held');
+    const replace = store.replace.bind(store);
+    const stopped = new Promise<void>((resolve) => (runner.stop = async () => resolve()));
+    let closed: Promise<void> | undefined;
+    store.replace = async (record) => {
+      closed ??= apps.shift()!.close();
+      await stopped;
+      return replace(record);
+    };
+    await runner.deliver();
+    await closed;
+    expect((await tasks.get(id)).status).toBe('working');
+    seen.gate.open();
+    await runner.deliver(runner.last, 1);
+    expect(textOf(await tasks.get(id))).toBe('run 1');
+  });
+
   it("is not one that ends within a shutdown's grace", async () => {
     const { apps, tasks, seen, runner, begin } = await replicas({}, 20_000);
     const { id } = await begin('held');

@@ -19,6 +19,12 @@ export function claim(record: TaskRecord, run: string): Next {
   return { ...record, state: { ...state, run } };
 }
 
+/** Gives up a claim under which nothing has run. */
+export function release(record: TaskRecord, run: string): Next {
+  const state = heldBy(record, run);
+  return state && requeue(record, state.work);
+}
+
 export function report(record: TaskRecord, run: string, message: string): Next {
   const state = heldBy(record, run);
   return state && state.message !== message ? show(record, { ...state, message }) : undefined;

@@ -8,7 +8,7 @@ import { randomUUID } from 'node:crypto';
 import { McpCatalogue, McpInvoker, McpUnavailableError } from '../../core/index.js';
 import { TASK_SETTINGS, type TaskSettings } from '../options.js';
 import { jobIdOf, taskIdOf } from '../records/task-record.js';
-import { claim, finish, heldBy, recover } from '../records/transitions.js';
+import { claim, finish, heldBy, recover, release } from '../records/transitions.js';
 import { TaskLog } from '../task-log.js';
 import { PatientWriter } from './patient-writer.js';
 import { TaskInvoker } from './task-invoker.js';
@@ -81,7 +81,10 @@ export class TaskExecutor implements OnApplicationBootstrap, OnModuleDestroy {
       return this.phase === 'closing' ? recover(found, maxAttempts) : claimed;
     });
     const held = heldBy(record, run);
-    if (record && held) {
+    if (held && this.phase === 'closing') {
+      // The shutdown came while the claim was stored, and waits only for the runs that had begun.
+      record = await this.writer.change(id, (found) => release(found, run));
+    } else if (record && held) {
       const outcome = await this.taskInvoker.invoke(record, held.work, run, controller);
       if (!outcome) return;
       record = await this.writer.change(id, (found) => finish(found, run, outcome, maxAttempts));

@@ -119,6 +119,7 @@ describeWith('redis-server', 'rolling restarts under load that rotate the key', 
       expect(tasks).not.toEqual([]);
       for (const { label, result } of tasks) {
         const task = await tasksAt(cluster).get(result.taskId);
+        expect(task.error).toBeUndefined();
         expect(task).toMatchObject({ status: 'completed', result: { content: [{ text: label }] } });
         expect(select(entries, 'start', label)).toHaveLength(1);
       }
